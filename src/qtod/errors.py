@@ -1,0 +1,33 @@
+"""Errors that name a cause the user can act on. The command line prints them as one line."""
+
+
+class QtodError(Exception):
+    """The base of every error that qtod raises on purpose."""
+
+
+class TableError(QtodError):
+    """A table cannot be read."""
+
+
+class SettingsError(QtodError):
+    """A settings file is wrong."""
+
+
+class ModelError(QtodError):
+    """A model cannot be fetched, converted, loaded or reached."""
+
+
+class MessageError(QtodError):
+    """A message is empty or too long."""
+
+
+class QueryError(QtodError):
+    """A query is outside the grammar."""
+
+
+class CacheError(QtodError):
+    """The cache folder cannot be written."""
+
+
+class CorpusError(QtodError):
+    """A corpus or a file of dialogues cannot be fetched or read."""

@@ -1,0 +1,70 @@
+"""A table as the rest of qtod sees it: typed columns over cells that keep their spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import polars as pl
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    CATEGORY = "category"
+    PROSE = "prose"
+    LINK = "link"
+    LIST = "list"
+    NUMBER = "number"
+    FLAG = "yes/no"
+    DATE = "date"
+    TIME = "time"
+
+
+ORDERED_KINDS = frozenset({Kind.NUMBER, Kind.DATE, Kind.TIME})
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str  # as the file spells it; unique in its table
+    label: str  # `text.label_of(header)`; unique in its table, also when folded
+    kind: Kind
+    unit: str = ""  # a key of `units.UNITS`, "%", or a currency sign or code
+    money: bool = False
+    identifier: bool = False  # a code or row number: never a quantity
+    filled: int = 0  # cells that are not empty
+    distinct: int = 0
+    lowest: float | None = None
+    highest: float | None = None
+    ranged: bool = False  # some cell is a band, such as "3-5 years"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Every frame has one row for each row of the table, and names its columns by header.
+
+    `cells` holds what is shown: strings spelt as in the file, null where empty.
+    `values` holds what is compared, for the columns that have more than text: Float64 for a number (in the column's
+    unit), a yes/no (1 or 0), a date (days since 1970) or a time (minutes since midnight), and List(String) for a list.
+    Where a cell is a band, `values` has its lower end and `uppers` its upper end (infinite for "65+"); `uppers` has
+    only the ranged columns.
+    """
+
+    name: str
+    columns: tuple[Column, ...]
+    naming: Column
+    cells: pl.DataFrame
+    values: pl.DataFrame
+    uppers: pl.DataFrame
+    ids: pl.Series  # unique strings that survive reordering, and edits to other rows
+
+    def __len__(self) -> int:
+        return self.cells.height
+
+    def column(self, header: str) -> Column:
+        return next(column for column in self.columns if column.header == header)
+
+    def records(self, rows: Sequence[int]) -> list[dict[str, Any]]:
+        """These rows as JSON-ready dicts, keyed by the file's headers."""
+        return self.cells[list(rows)].to_dicts()
