@@ -24,7 +24,7 @@ from qtod.errors import CacheError
 MANIFEST = ".qtod-manifest.json"
 # QTOD_CACHE may name a folder that holds other things, so only names of this shape are ever deleted.
 _OURS = "qtod-" + "[0-9a-f]" * 32
-_DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}
+DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}
 _FULL_DISK_BYTES = 1 << 20
 _COARSEST_FILE_CLOCK_NS = 2_000_000_000
 
@@ -126,7 +126,7 @@ def _build(path: Path, build: Callable[[Path], None], owner: str) -> None:
             build(partial)
         except Exception as error:
             # Native libraries report a full disk in their own words, so look at the disk too.
-            if getattr(error, "errno", None) in _DISK_FAULTS:
+            if getattr(error, "errno", None) in DISK_FAULTS:
                 raise _unwritable(error) from error
             if shutil.disk_usage(path.parent).free < _FULL_DISK_BYTES:
                 raise _unwritable("the disk is full") from error

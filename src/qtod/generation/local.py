@@ -1,0 +1,127 @@
+"""The engine that runs a converted T5 in this process, with CTranslate2."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+
+from qtod.errors import ModelError
+from qtod.generation.batching import Batcher
+from qtod.generation.card import Card
+from qtod.generation.cores import thread_count
+from qtod.generation.engine import MAX_OUTPUT_TOKENS, Candidate, Sampling
+from qtod.generation.tokenizer import MAX_PROMPT_TOKENS, Tokenizer
+
+Tokens = list[str]
+
+_BATCH_TOKENS = 4096  # of prompts; it bounds the memory of a call
+_MAJORITY = math.log(0.5)
+
+
+class LocalEngine:
+    """See `Engine` for what each method promises."""
+
+    def __init__(self, folder: Path) -> None:
+        card = Card.read(folder)
+        self.prompts = card.prompts
+        self.identity = card.identity or folder.name
+        self._tokenizer = Tokenizer(folder)
+        try:
+            # On a GPU plain "int8" may compute in float16, in which T5 overflows.
+            self._model = ctranslate2.Translator(
+                str(folder), device="auto", compute_type="int8_float32", intra_threads=thread_count()
+            )
+        except (RuntimeError, ValueError, MemoryError) as error:
+            raise ModelError(f"Cannot load the model in {folder}: {error}") from error
+        self._verify = Batcher(self._token_log_probabilities)
+        self._decode = Batcher(self._decode_greedily)
+
+    def generate(
+        self,
+        prompts: Sequence[str],
+        *,
+        beam: int = 1,
+        candidates: int = 1,
+        max_tokens: int = MAX_OUTPUT_TOKENS,
+        length_penalty: float = 1.0,
+        sampling: Sampling | None = None,
+    ) -> list[list[Candidate]]:
+        if min(beam, candidates, max_tokens) < 1:
+            raise ModelError("The beam, the number of candidates and the output's length must each be at least 1")
+        options: dict[str, Any] = {"beam_size": max(beam, candidates)}
+        if sampling:
+            options = {
+                "beam_size": 1,
+                "sampling_topk": sampling.top_k,
+                "sampling_topp": sampling.top_p,
+                "sampling_temperature": sampling.temperature,
+            }
+        results = self._translate(
+            [self._prompt_tokens(prompt) for prompt in prompts],
+            max_tokens,
+            num_hypotheses=candidates,
+            length_penalty=length_penalty,
+            return_scores=True,
+            **options,
+        )
+        return [
+            [
+                Candidate(self._text(tokens), score * len(tokens) ** length_penalty)
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for result in results
+        ]
+
+    def complete(self, prompt: str, draft: str | None = None, max_tokens: int = MAX_OUTPUT_TOKENS) -> str:
+        source = self._prompt_tokens(prompt)
+        if draft is not None:
+            target = self._target_tokens(draft)
+            # A token that has most of the probability is the one that greedy decoding picks.
+            if len(target) <= max_tokens and min(self._verify((source, target))) > _MAJORITY:
+                return self._text(target)
+        return self._text(self._decode((source, max_tokens)))
+
+    def score(self, prompt: str, targets: Sequence[str]) -> list[float]:
+        source = self._prompt_tokens(prompt)
+        pairs = [(source, self._target_tokens(target)) for target in targets]
+        return [sum(tokens) for tokens in self._token_log_probabilities(pairs)]
+
+    def _token_log_probabilities(self, pairs: list[tuple[Tokens, Tokens]]) -> list[list[float]]:
+        results = self._model.score_batch(
+            [source for source, _ in pairs],
+            [target for _, target in pairs],
+            max_batch_size=_BATCH_TOKENS,
+            batch_type="tokens",
+            max_input_length=0,
+        )
+        return [result.log_probs for result in results]
+
+    def _decode_greedily(self, requests: list[tuple[Tokens, int]]) -> list[Tokens]:
+        sources, limits = zip(*requests, strict=True)
+        results = self._translate(list(sources), max(limits), beam_size=1)
+        return [result.hypotheses[0][:limit] for result, limit in zip(results, limits, strict=True)]
+
+    def _translate(self, sources: list[Tokens], max_tokens: int, **options: Any) -> Any:
+        copies = max(options["beam_size"], options.get("num_hypotheses", 1))
+        return self._model.translate_batch(
+            sources,
+            max_batch_size=max(1, _BATCH_TOKENS // copies),
+            batch_type="tokens",
+            max_input_length=0,
+            min_decoding_length=0,
+            max_decoding_length=max_tokens,
+            return_end_token=True,
+            **options,
+        )
+
+    def _prompt_tokens(self, prompt: str) -> Tokens:
+        return self._tokenizer.names(self._tokenizer.encode(prompt, MAX_PROMPT_TOKENS))
+
+    def _target_tokens(self, target: str) -> Tokens:
+        """CTranslate2 adds the end token to a target itself."""
+        return self._tokenizer.names(self._tokenizer.encode(target)[:-1])
+
+    def _text(self, tokens: Tokens) -> str:
+        return self._tokenizer.decode(self._tokenizer.ids(tokens))

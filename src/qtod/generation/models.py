@@ -1,0 +1,78 @@
+"""From a model's name to a running engine, by way of the cache."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from qtod import cache, progress
+from qtod.errors import ModelError
+from qtod.generation.card import CARD_FILE, FORMAT_VERSION, Card
+from qtod.generation.engine import Engine
+from qtod.generation.source import Source, find_source
+
+_CONVERTED_FILES = ("model.bin", "config.json", "shared_vocabulary.json", "tokenizer.json", CARD_FILE)
+
+
+def load_engine(model: str | Path | None = None) -> Engine:
+    """Load a model, converting it on its first use.
+
+    `model` is "base" (the default), an adapter file for Flan-T5-base, a converted folder, a trained folder, a
+    transformers folder or a Hugging Face id.
+    """
+    from qtod.generation.local import LocalEngine
+
+    return LocalEngine(converted_folder(model))
+
+
+def export_model(model: str | Path | None, folder: str | Path) -> Path:
+    """Write the converted model to a new or empty folder, which then runs anywhere with no network."""
+    folder = Path(folder)
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise ModelError(f"Cannot export the model to {folder}: the folder is not empty")
+        converted = converted_folder(model)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in _CONVERTED_FILES:  # the card is last, so an unfinished copy is not taken for a model
+            shutil.copyfile(converted / name, folder / name)
+    except OSError as error:
+        raise ModelError(f"Cannot export the model to {folder}: {error}") from error
+    return folder
+
+
+def converted_folder(model: str | Path | None) -> Path:
+    if model not in (None, "base"):
+        folder = Path(str(model)).expanduser()
+        if (folder / "model.bin").exists() and (folder / CARD_FILE).exists():
+            return folder
+    source = find_source(model)
+    fingerprint = source.fingerprint
+
+    def build(out: Path) -> None:
+        _convert_in_child(source, out)
+        Card(source.prompts, identity=f"{source.name}@{fingerprint[:12]}").write(out)
+
+    return cache.build_once(
+        "models", f"{FORMAT_VERSION}:{fingerprint}", build, owner=str(source.adapter or source.base)
+    )
+
+
+def _convert_in_child(source: Source, out: Path) -> None:
+    paths = [str(path) for path in (source.fetch_base(), out, source.adapter) if path]
+    with progress.task(f"Converting the model {source.name} (only this once)"):
+        child = subprocess.run(
+            [sys.executable, "-P", "-m", "qtod.generation.convert", *paths],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+    if child.returncode == 0:
+        return
+    if child.returncode < 0:
+        raise ModelError(f"The conversion of {source.name} was stopped by signal {-child.returncode}; is memory short?")
+    if child.returncode in cache.DISK_FAULTS:
+        raise OSError(child.returncode, os.strerror(child.returncode))
+    reason = child.stderr.strip().rpartition("\n")[2] or os.strerror(child.returncode)
+    raise ModelError(f"Cannot convert the model {source.name}: {reason}")
