@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -38,6 +39,8 @@ class Column:
     lowest: float | None = None
     highest: float | None = None
     ranged: bool = False  # some cell is a band, such as "3-5 years"
+    native_number: bool = False  # the source has numbers here, not strings
+    note: str = ""  # for the owner: why the column stayed text, or which cells cannot be compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,8 @@ class Table:
     values: pl.DataFrame
     uppers: pl.DataFrame
     ids: pl.Series  # unique strings that survive reordering, and edits to other rows
+    clocks: pl.DataFrame = field(default_factory=pl.DataFrame)  # minutes since midnight, for dates that have a time
+    originals: pl.DataFrame = field(default_factory=pl.DataFrame)  # lists, booleans and markup; Binary holds JSON
 
     def __len__(self) -> int:
         return self.cells.height
@@ -66,5 +71,14 @@ class Table:
         return next(column for column in self.columns if column.header == header)
 
     def records(self, rows: Sequence[int]) -> list[dict[str, Any]]:
-        """These rows as JSON-ready dicts, keyed by the file's headers."""
-        return self.cells[list(rows)].to_dicts()
+        """These rows as JSON-ready dicts, keyed by the file's headers, with values of the types that the file has."""
+        picks = pl.Series(list(rows), dtype=pl.Int64)
+        records = self.cells[picks].to_dicts()
+        originals = self.originals[picks].to_dicts() if self.originals.width else [{}] * len(records)
+        numbers = [column.header for column in self.columns if column.native_number]
+        for record, original in zip(records, originals, strict=True):
+            record.update({header: json.loads(record[header]) for header in numbers if record[header] is not None})
+            for header, value in original.items():
+                if record[header] is not None:
+                    record[header] = json.loads(value) if isinstance(value, bytes) else value
+        return records

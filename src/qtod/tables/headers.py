@@ -1,0 +1,151 @@
+"""What a header says about its column."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from qtod.tables.quantities import CURRENCIES
+from qtod.text import fold, label_of, stem
+from qtod.units import UNITS, unit_of
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    """Words to look for in headers, in either number."""
+    return frozenset(map(stem, text.split()))
+
+
+_MONEY = vocabulary(
+    "price cost fee fare salary wage rent revenue budget msrp rrp deposit tuition charge income premium profit "
+    "spend payment subtotal prize fine preis prix precio prezzo"
+)
+_NOT_MONEY = vocabulary(
+    "rank rating score level tier band index count ratio time date year day code id type cycle per100 term"
+)
+_CODES = vocabulary(
+    "id uuid guid sku isbn issn ean upc gtin asin mpn vin barcode code ref zip zipcode postcode postal plz phone "
+    "telephone tel fax ext extension serial iban pk key"
+)
+_NUMBERED = frozenset({"no", "nr", "num", "number", "#"})
+_COUNTS = vocabulary(
+    "count qty quantity n num number nr total stock inventory amount bed bedroom bath bathroom floor level score rank "
+    "rating age unit seat goal win loss children kid stop point star"
+)
+_FLAGS = vocabulary("is has can in allow allowed available flag")
+_PERCENT = frozenset({"%", "pct", "percent", "percentage", "perc"})
+_WORD = re.compile(r"[a-z]+\d*|\d+[a-z]*|[%#$]")
+_BRACKETED = re.compile(r"[(\[](?:in )?([^()\[\]]+)[)\]]")
+_SIGN = re.compile(r"[$£€¥₹]")
+# These are units only as a header's last word, and not beside a word that gives them another sense.
+_RIVAL_SENSES = {
+    "m": _MONEY | vocabulary("pop population size sale user view gross box cap visitor passenger value stock qty"),
+    "min": _MONEY | vocabulary("age temp player order qty height weight guest people size ph score zone group pax"),
+    "in": vocabulary("check checked sign plug built walk opt trade buy weigh stock qty"),
+    "l": vocabulary("size dim stock qty"),
+    "s": vocabulary("size stock qty"),
+    "h": vocabulary("dim size"),
+    "w": vocabulary("dim size"),
+    "g": frozenset(),
+    "v": frozenset(),
+    "bar": vocabulary("has mini"),
+    "mo": _MONEY,
+}
+_POINTS_IN_TIME = frozenset({"year", "yr", "month", "week", "wk", "day", "hour", "second"})
+
+
+@dataclass(frozen=True)
+class Heading:
+    header: str
+    words: tuple[str, ...]
+    stems: frozenset[str]
+    has_max_sibling: bool = False
+
+    def says(self, vocabulary: frozenset[str]) -> bool:
+        return not self.stems.isdisjoint(vocabulary)
+
+    @property
+    def money(self) -> bool:
+        own = self.stems - {stem(word) for word in self.words[len(self._before_per) :]}
+        return bool(self.currency) or (not own.isdisjoint(_MONEY) and stem(self._last) not in _NOT_MONEY)
+
+    @property
+    def currency(self) -> str:
+        if sign := _SIGN.search(self.header):
+            return sign[0]
+        return next((CURRENCIES[word] for word in self.words if len(word) > 2 and word in CURRENCIES), "")
+
+    @property
+    def code(self) -> bool:
+        """Whether the cells are labels even when they are digits: "order_id", "ISBN13", "Part No"."""
+        words = [stem(word.rstrip("0123456789")) for word in self.words] or [""]
+        numbered = words[-1] in _NUMBERED and words[0] not in ("atomic", "total", "max", "min")
+        return words[-1] in _CODES or words[0] == "id" or (numbered and words != ["num"])
+
+    @property
+    def count(self) -> bool:
+        return self.money or bool(self.unit) or (self.says(_COUNTS) and not self.flag)
+
+    @property
+    def flag(self) -> bool:
+        return self.says(_FLAGS) or self.header.endswith("?")
+
+    @property
+    def unit(self) -> str:
+        """The unit in "Height (cm)", "wt_kg", "ounces" or "km_driven", but not in "price per kg"."""
+        if not _PERCENT.isdisjoint(self.words):
+            return "%"
+        if currency := self.currency:
+            return currency
+        for inside in _BRACKETED.findall(self.header):
+            if (unit := unit_of(inside)) and not self.money:
+                return unit
+        words = self._before_per
+        if self.money or not words:
+            return ""
+        if words[-1] in ("c", "f") and any(word.startswith("temp") for word in words):
+            return "°" + words[-1]
+        for phrase in ("/".join(words[-2:]), " ".join(words[-2:])) if len(words) > 1 else ():
+            if unit := unit_of(phrase):
+                return unit
+        return next((unit for word in reversed(words) if (unit := self._unit_word(word))), "")
+
+    def _unit_word(self, word: str) -> str | None:
+        unit = unit_of(word)
+        if unit is None or word in _POINTS_IN_TIME:
+            return None
+        if word not in _RIVAL_SENSES:
+            leads = word != self._last and UNITS[unit].dimension == "time" and self._last in ("id", "code")
+            return None if leads else unit
+        rival = self.says(_RIVAL_SENSES[word]) or (word == "min" and self.has_max_sibling)
+        return unit if len(self.words) > 1 and word == self._last and not rival else None
+
+    @property
+    def _before_per(self) -> tuple[str, ...]:
+        return self.words[: self.words.index("per")] if "per" in self.words else self.words
+
+    @property
+    def _last(self) -> str:
+        return self._before_per[-1] if self._before_per else ""
+
+
+def headings(headers: Sequence[str]) -> list[Heading]:
+    worded = [tuple(_WORD.findall(fold(label_of(header)))) for header in headers]
+    known = set(worded)
+    return [
+        Heading(header, words, frozenset(map(stem, words)), (*words[:-1], "max") in known)
+        for header, words in zip(headers, worded, strict=True)
+    ]
+
+
+def unique_names(names: Iterable[str], *, folded: bool = False) -> list[str]:
+    """Empty names become "column 3", and repeats "price 2"."""
+    key = fold if folded else str
+    wanted = [name or f"column {place}" for place, name in enumerate(names, 1)]
+    reserved, taken, result = set(map(key, wanted)), set[str](), []
+    for name in wanted:
+        choice, copy = name, 1
+        while key(choice) in taken or (copy > 1 and key(choice) in reserved):
+            copy += 1
+            choice = f"{name} {copy}"
+        taken.add(key(choice))
+        result.append(choice)
+    return result

@@ -1,0 +1,165 @@
+"""Columns of numbers: their decimal mark, their unit, and the cells that are only words."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+
+import polars as pl
+
+from qtod.tables.headers import vocabulary
+from qtod.tables.quantities import FREE, MONEY_UNITS, Amount, read_amount
+from qtod.tables.reading import Cells, Reading, bands
+from qtod.tables.table import Kind
+from qtod.units import convert, ratio, unit_of
+
+_DIGIT = re.compile(r"\d")
+_MARKED = re.compile(r"\d[.,]\d")
+_PLAIN = re.compile(r"-?\d{1,15}(?:\.\d+)?")
+_AFFIXED = re.compile(r"(\D*)\d[\d.,]*(\D*)")
+_USUAL_DIGITS = {".": r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?", ",": r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?"}
+_NOTHING = FREE | {"included", "incl", "nil", "zero"}
+_HARMLESS_NOTES = frozenset({"", "st", "nd", "rd", "th", "each", "ea", "approx", "old", "only"})
+_SIZED_NAMES = vocabulary("name title address street model product item description resolution version")
+_ELAPSED = re.compile(r"(\d+):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))?")
+_DURATIONS = vocabulary("duration length runtime pace lap elapsed record best pb dur len split")
+
+
+def decimal_marks(sample: Collection[str]) -> set[str]:
+    """The decimal marks that some cell can only be read with."""
+    marks = set()
+    for cell in sample:
+        if _MARKED.search(cell):
+            fitting = [point for point in ".," if read_amount(cell, point)]
+            if len(fitting) == 1:
+                marks.add(fitting[0])
+                if "," not in cell and all("," not in other for other in sample) and fitting == ["."]:
+                    break
+    return marks
+
+
+def read_numbers(cells: Cells, usual_point: str | None) -> Reading | None:
+    """`usual_point` is the decimal mark for a column that does not show its own; None if the file leaves it open."""
+    if cells.native_number:
+        values = cells.series.cast(pl.Float64, strict=False)
+        return _reading(cells, values, values, cells.heading.unit)
+    if cells.share(_DIGIT.search) + cells.share(lambda cell: cell.lower() in _NOTHING) < 0.4:
+        return None
+    marks = decimal_marks(cells.sample)
+    point = next(iter(marks)) if len(marks) == 1 else None if marks else usual_point
+    if not marks and any("€" in cell for cell in cells.sample) and usual_point == ".":
+        point = None  # "€1.250" is a thousand and more in much of Europe
+    amounts = {cell: amount for cell in cells.sample if (amount := _amount(cell, point))}
+    if point is None and (unclear := [c for c in cells.sample if c not in amounts and read_amount(c)]):
+        if not marks and usual_point == "." and all("." not in cell for cell in unclear):
+            point, amounts = ".", {cell: amount for cell in cells.sample if (amount := read_amount(cell))}
+        else:
+            return Reading(Kind.TEXT, note=f'"{unclear[0]}" could have a decimal mark or a thousands separator')
+    if not _mostly_numbers(cells, amounts):
+        return None
+    unit = _commonest(cells, {cell: amount.unit for cell, amount in amounts.items() if amount.unit})
+    stated = cells.heading.unit
+    if unit == "m" and stated in ("min", "h"):
+        return None
+    bare_unit = stated if not unit or ratio(stated, unit) else unit
+    unit = bare_unit
+    note = _commonest(cells, {cell: _note(amount) for cell, amount in amounts.items() if _note(amount)})
+    if note and not unit and not _counts_things(cells, amounts, note):
+        return None
+    money = unit in MONEY_UNITS or (not unit and cells.heading.money)
+
+    def fit(amount: Amount | None) -> tuple[float, float] | None:
+        if amount is None or _note(amount) not in ("", note):
+            return None
+        low, high = (convert(end, amount.unit or unit, unit) for end in amount[:2])
+        return None if low is None or high is None else (low, high)
+
+    def read(cell: str) -> tuple[float, float] | None:
+        if cell.lower() in _NOTHING and (money or cell.lower() in FREE):
+            return 0.0, 0.0
+        return fit(amounts.get(cell) or _amount(cell, point))
+
+    misfits = [cell for cell, amount in amounts.items() if fit(amount) is None]
+    if sum(cells.sample[cell] for cell in misfits) > 0.1 * cells.size:
+        fitting = next(cell for cell in amounts if cell not in misfits) if len(misfits) < len(amounts) else misfits[-1]
+        return Reading(Kind.TEXT, note=f'"{misfits[0]}" cannot be compared with "{fitting}"') if money else None
+    lows, highs = cells.parse(read, 2, lambda series: [_read_usual(series, cells, point, read)] * 2)
+    return _reading(cells, lows, highs, unit)
+
+
+def read_durations(cells: Cells) -> Reading | None:
+    """Lengths of time such as "3:45". Nothing says whether two parts are hours or minutes, so they get no unit."""
+    if not cells.heading.says(_DURATIONS) or cells.share(_ELAPSED.fullmatch) < 0.8:
+        return None
+    has_hours = any(cell.count(":") == 2 for cell in cells.sample)
+
+    def read(cell: str) -> tuple[float] | None:
+        if (match := _ELAPSED.fullmatch(cell)) is None:
+            return None
+        value = int(match[1]) + float(match[2]) / 60
+        return (value * 60 + float(match[3]) / 60 if match[3] else value,)
+
+    (values,) = cells.parse(read, 1)
+    return Reading(Kind.NUMBER, values, unit="min" if has_hours else "")
+
+
+def _amount(cell: str, point: str | None) -> Amount | None:
+    """With no known decimal mark, only a cell that has one reading is a number."""
+    if point == "." and _PLAIN.fullmatch(cell):
+        return Amount(float(cell), float(cell))
+    if point:
+        return read_amount(cell, point)
+    first, second = read_amount(cell, "."), read_amount(cell, ",")
+    return None if first and second and first != second else first or second
+
+
+def _mostly_numbers(cells: Cells, amounts: dict[str, Amount]) -> bool:
+    """A few words such as "POA" are allowed, but few cells with digits that are no number."""
+    others = [cell for cell in cells.sample if cell not in amounts and cell.lower() not in _NOTHING]
+    garbled = sum(cells.sample[cell] for cell in others if _DIGIT.search(cell))
+    words = [cell for cell in others if not _DIGIT.search(cell)]
+    measured = cells.heading.money or cells.heading.unit or any(amount.unit for amount in amounts.values())
+    worded = sum(cells.sample[cell] for cell in words) / cells.size
+    allowed = 0.6 if measured and len(words) <= 3 else 0.35 if len(words) <= 2 else 0.1
+    return bool(amounts) and garbled <= (0.2 if cells.heading.money else 0.1) * cells.size and worded <= allowed
+
+
+def _note(amount: Amount) -> str:
+    """What follows a number, in one spelling: "/mo" and "per month" agree."""
+    note = re.sub(r"^(?:/ ?|per |an? |out of )", "/", amount.note)
+    if note in _HARMLESS_NOTES:
+        return ""
+    return "/" + (unit_of(note[1:]) or note[1:]) if note.startswith("/") else note.removesuffix("s")
+
+
+def _counts_things(cells: Cells, amounts: dict[str, Amount], note: str) -> bool:
+    """Whether the words after the numbers are a unit of their own ("4 seats"), and not a name ("12 High St")."""
+    notes = {_note(amount) for amount in amounts.values()}
+    if cells.heading.money:
+        return True
+    return notes <= {"", note} and len(note) > 1 and " " not in note and not cells.heading.says(_SIZED_NAMES)
+
+
+def _commonest(cells: Cells, found: dict[str, str]) -> str:
+    counts = Counter[str]()
+    for cell, key in found.items():
+        counts[key] += cells.sample[cell]
+    return min(counts, key=lambda key: (-counts[key], key), default="")
+
+
+def _read_usual(series: pl.Series, cells: Cells, point: str | None, read: Callable[[str], object]) -> pl.Series:
+    """Read in polars the cells that are digits between the column's usual prefix and suffix."""
+    affixes = Counter(match.groups() for cell in cells.sample if (match := _AFFIXED.fullmatch(cell)))
+    prefix, suffix = next((pair for pair, _ in affixes.most_common() if read("7".join(pair)) == (7, 7)), ("", ""))
+    digits = _USUAL_DIGITS[point] if point else r"\d+"
+    pattern = f"^{pl.escape_regex(prefix)}{'' if prefix else '-?'}{digits}{pl.escape_regex(suffix)}$"
+    cell = pl.first()
+    bare = cell.str.strip_prefix(prefix).str.strip_suffix(suffix)
+    bare = bare.str.replace_all("." if point == "," else ",", "", literal=True)
+    bare = bare.str.replace(",", ".", literal=True) if point == "," else bare
+    value = bare.cast(pl.Float64, strict=False)
+    return series.to_frame().select(pl.when(cell.str.contains(pattern) & value.is_finite()).then(value)).to_series()
+
+
+def _reading(cells: Cells, lows: pl.Series, highs: pl.Series, unit: str) -> Reading:
+    money = unit in MONEY_UNITS or (not unit and cells.heading.money)
+    return Reading(Kind.NUMBER, lows, bands(lows, highs), unit=unit, money=money)
