@@ -16,10 +16,29 @@ _FORECAST = re.compile("|".join([r"\d0", *CONDITIONS.values()]))
 
 
 @dataclass(frozen=True)
-class Annotation:
+class Turn:
+    """A system turn, with the query that it needs and the rows that its reference reply uses."""
+
+    dialogue: Dialogue
     position: int  # of the reply, among the dialogue's utterances
     query: str
     used: list[Row]
+
+    @property
+    def history(self) -> list[str]:
+        return self.dialogue.utterances[: self.position]
+
+    @property
+    def reference(self) -> str:
+        return self.dialogue.utterances[self.position]
+
+    @property
+    def history_as_query(self) -> str:
+        """What the paper's Q^I-TOD retrieves with. It has no semicolon, which would start a clause."""
+        return " ".join(self.history).replace(";", ",")
+
+
+Conversation = list[Turn]
 
 
 @dataclass
@@ -59,22 +78,22 @@ class Annotator:
         self._corpus = corpus
         self._lexicons: dict[str, Lexicon] = {}
 
-    def annotate(self, dialogue: Dialogue) -> list[Annotation]:
-        """One annotation for each system turn. A query that the file gives is kept."""
+    def annotate(self, dialogue: Dialogue) -> Conversation:
+        """The system turns. A query that the file gives is kept."""
         if dialogue.domain not in self._lexicons:
             self._lexicons[dialogue.domain] = Lexicon(self._corpus, dialogue.domain)
-        lexicon, search, annotations = self._lexicons[dialogue.domain], _Search(dialogue.domain), []
+        lexicon, search, turns = self._lexicons[dialogue.domain], _Search(dialogue.domain), []
         for position in dialogue.reply_positions:
             message, reply = dialogue.utterances[position - 1 : position + 1]
             search.hear_user(message, lexicon)
             used = _used_rows(dialogue, position, lexicon)
             query = search.query() if used or _needs_rows(dialogue, position) else NOTHING
-            annotations.append(Annotation(position, dialogue.queries.get(position, query), used))
+            turns.append(Turn(dialogue, position, dialogue.queries.get(position, query), used))
             search.hear_names(reply, lexicon)
-        return annotations
+        return turns
 
 
-def says(text: str, value: str) -> bool:
+def _says(text: str, value: str) -> bool:
     return len(value) > 1 and value in text and bool(re.search(whole_words(re.escape(value)), text))
 
 
@@ -85,7 +104,7 @@ def _needs_rows(dialogue: Dialogue, position: int) -> bool:
         return True
     cells = [cell for row in dialogue.rows for column, cell in row.items() if column not in ("type", "today")]
     reply = reply.replace("towninfo centre", "")
-    return any(says(reply, cell) for cell in [*cells, dialogue.shared.get("ref", "")])
+    return any(_says(reply, cell) for cell in [*cells, dialogue.shared.get("ref", "")])
 
 
 def _used_rows(dialogue: Dialogue, position: int, lexicon: Lexicon) -> list[Row]:
@@ -100,7 +119,7 @@ def _used_rows(dialogue: Dialogue, position: int, lexicon: Lexicon) -> list[Row]
     def evidence(row: Row) -> int:
         if dialogue.domain == "weather":
             return name_of(row) in before and bool(_FORECAST.search(reply))
-        return sum(says(reply, row.get(column, "")) for column in CONTACT_COLUMNS)
+        return sum(_says(reply, row.get(column, "")) for column in CONTACT_COLUMNS)
 
     quoted = filter(evidence, dialogue.rows)
     return sorted(quoted, key=lambda row: (evidence(row), before.rfind(name_of(row))))[-1:]
@@ -111,7 +130,7 @@ def _used_events(rows: list[Row], history: list[str], reply: str, lexicon: Lexic
     text = re.sub(r"(\d) ([ap]m)", r"\1\2", reply)
 
     def quoted(row: Row) -> int:
-        return sum(says(text, cell.removeprefix("the ")) for cell in list(row.values())[1:])
+        return sum(_says(text, cell.removeprefix("the ")) for cell in list(row.values())[1:])
 
     topics = {event for utterance in (*history, reply) for event in lexicon.values(utterance, "event")}
     on_topic = [row for row in rows if topics & set(name_of(row).split()) and quoted(row)]

@@ -87,7 +87,7 @@ class Corpus:
 
 
 def load_corpus(folder: str | Path) -> Corpus:
-    """Open a folder with train.json, dev.json or test.json. Its name (smd, camrest, mwoz) selects a benchmark's rules."""
+    """Open a corpus folder. Its name (smd, camrest or mwoz) selects a benchmark's rules."""
     corpus = Corpus(Path(folder))
     if not any(map(corpus.has, SPLITS)):
         raise CorpusError(f"{folder} has no train.json, dev.json or test.json; `qtod data` fetches the benchmarks.")
@@ -107,11 +107,13 @@ def _dialogue(corpus: str, record: dict[str, Any]) -> Dialogue:
     if any((turn["turn"] == "system") != position % 2 for position, turn in enumerate(turns)):
         raise ValueError("turns must alternate, the user's first")
     items = table["items"] or []
+    rows = [_row(corpus, item, table["column_names"]) for item in items]
     return Dialogue(
         corpus=corpus,
-        domain=record["scenario"]["task"]["intent"],
+        domain=record["scenario"]["task"]["intent"].lower(),
         utterances=[turn["utterance"].lower() for turn in turns],
-        rows=[_row(corpus, item, table["column_names"]) for item in items],
+        # The published MultiWOZ tables give the right row away by listing it twice.
+        rows=list({tuple(row.items()): row for row in rows}.values()),
         shared={column: str(item[column]).lower() for column in SHARED_COLUMNS for item in items if item.get(column)},
         # A query may sit on the user's turn or on the reply that follows it.
         queries={position | 1: turn["query"] for position, turn in enumerate(turns) if turn.get("query")},

@@ -1,11 +1,11 @@
 """Training examples for both tasks, from the training splits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 
-from qtod.corpora.annotation import Annotation, Annotator
-from qtod.corpora.corpus import Dialogue, Row, load_corpus
+from qtod.corpora.annotation import Annotator, Conversation, Turn
+from qtod.corpora.corpus import Row, load_corpus
 from qtod.corpora.leaks import safe_training_dialogues
 from qtod.corpora.overlap import NOTHING, OverlapRetriever
 from qtod.corpora.prompts import TOP_N, query_prompt, reply_prompt
@@ -24,31 +24,40 @@ def training_examples(folders: Iterable[str | Path], rng: Random, augment: bool 
         annotator, dialogues = Annotator(corpus), safe_training_dialogues(corpus, corpora)
         for dialogue in dialogues:
             swap = value_swapper(dialogue, dialogues, rng) if augment else str
-            for example in dialogue_examples(dialogue, annotator.annotate(dialogue), rng):
+            for example in conversation_examples(annotator.annotate(dialogue), rng):
                 examples.append(Example(swap(example.prompt), swap(example.target), example.source))
     rng.shuffle(examples)
     return examples
 
 
-def dialogue_examples(
-    dialogue: Dialogue, annotations: Sequence[Annotation], rng: Random, earlier_queries: Sequence[str] = ()
-) -> Iterator[Example]:
-    queries = list(earlier_queries)
-    for turn in annotations:
-        query, reply = turn.query, for_model(dialogue.utterances[turn.position])
-        if reply and (query != NOTHING or rng.random() < _FAREWELL_SHARE):
-            yield Example(query_prompt(dialogue, turn.position, queries), query, f"{dialogue.corpus}-query")
-            rows = _training_rows(dialogue, turn, rng)
-            yield Example(reply_prompt(dialogue, turn.position, query, rows), reply, f"{dialogue.corpus}-reply")
-        queries.append(query)
+def conversation_examples(conversation: Conversation, rng: Random) -> Iterator[Example]:
+    """A query example and a reply example for each turn."""
+    for number, turn in enumerate(conversation):
+        if turn.reference and (turn.query != NOTHING or rng.random() < _FAREWELL_SHARE):
+            prompt = query_prompt(turn.dialogue, turn.position, [earlier.query for earlier in conversation[:number]])
+            yield Example(prompt, turn.query, f"{turn.dialogue.corpus}-query")
+            yield _reply_example(turn, turn.query, _training_rows(turn, turn.query, rng))
 
 
-def _training_rows(dialogue: Dialogue, turn: Annotation, rng: Random) -> list[Row]:
+def queryless_examples(conversation: Conversation, rng: Random) -> Iterator[Example]:
+    """Reply examples for Q^I-TOD, which retrieves with the dialogue itself."""
+    for turn in conversation:
+        if turn.reference:
+            yield _reply_example(turn, "", _training_rows(turn, turn.history_as_query, rng))
+
+
+def _reply_example(turn: Turn, query: str, rows: list[Row]) -> Example:
+    prompt = reply_prompt(turn.dialogue, turn.position, query, rows)
+    return Example(prompt, for_model(turn.reference), f"{turn.dialogue.corpus}-reply")
+
+
+def _training_rows(turn: Turn, query: str, rng: Random) -> list[Row]:
     """What the retriever finds, with the rows that the reply uses, lest the model learn to invent them."""
-    if turn.query == NOTHING:
+    if query == NOTHING:
         return []
     # Used rows win ties, so where several rows fit equally the model learns to offer the first.
-    rows = turn.used + [row for row in rng.sample(dialogue.rows, len(dialogue.rows)) if row not in turn.used]
-    found = [rows[at] for at in OverlapRetriever(rows).rank(turn.query, TOP_N)]
+    table = turn.dialogue.rows
+    rows = turn.used + [row for row in rng.sample(table, len(table)) if row not in turn.used]
+    found = [rows[at] for at in OverlapRetriever(rows).rank(query, TOP_N)]
     missed = [row for row in turn.used if row not in found]
     return sorted(missed + found, key=lambda row: row not in turn.used)[:TOP_N] if missed else found

@@ -11,6 +11,7 @@ from qtod.corpora.corpus import CONTACT_COLUMNS, Row, name_of
 NOTHING = "[NOTHING]"
 _NAME_WEIGHT, _KIND_WEIGHT = 8, 3
 _SAME = 0.7  # the overlap of a phrase with a cell that has all its words and not many more
+_SAME_NAME = 0.6  # names are shortened further
 
 
 class Query(NamedTuple):
@@ -31,17 +32,18 @@ class Query(NamedTuple):
         return "; ".join([f"find {self.kind}", *self.wishes, *(f"named {name}" for name in self.names)])
 
     def names_row(self, row: Row) -> bool:
-        return any(_overlap(name, name_of(row)) >= _SAME - 0.1 for name in self.names)
+        return any(_overlap(name, name_of(row)) >= _SAME_NAME for name in self.names)
 
     def is_met_by(self, row: Row) -> bool:
         return all(_best_cell(wish, row) >= _SAME for wish in self.wishes)
 
     def fit(self, row: Row) -> float:
-        score = _KIND_WEIGHT * _overlap(self.kind, row.get("poi type") or row.get("domain", ""))
+        of_kind = _overlap(self.kind, row.get("poi type") or row.get("domain", ""))
+        score = _KIND_WEIGHT * of_kind
         score += _NAME_WEIGHT * max((_overlap(name, name_of(row)) ** 2 for name in self.names), default=0)
         # Of rows that each miss one wish, those that meet the later wish come first.
         score += sum((1 + order / 100) * _best_cell(wish, row) ** 2 for order, wish in enumerate(self.wishes))
-        if not self.wishes and not self.names and len(words(self.kind)) > 3:
+        if not self.wishes and not self.names and of_kind < 1 and len(words(self.kind)) > 2:  # free text
             score += sum(_overlap(cell, self.kind) ** 2 for cell in row.values())
         return score
 

@@ -6,31 +6,29 @@ from qtod.corpora import forecast
 from qtod.corpora.corpus import CONTACT_COLUMNS, Dialogue, Row
 from qtod.corpora.overlap import NOTHING, Query
 from qtod.corpora.spelling import for_model
+from qtod.generation.card import DEFAULT_PROMPTS
 
 TOP_N = 3
-_QUERY_TASK = "translate dialogue context to query: "
-_REPLY_TASK = "generate system response based on knowledge and dialogue context: "
 
 
 def query_prompt(dialogue: Dialogue, position: int, earlier_queries: Sequence[str]) -> str:
     """The last search stands for everything before the last two utterances."""
     last_search = next((query for query in reversed(earlier_queries) if query != NOTHING), "")
-    return _QUERY_TASK + _fields({"last search": last_search, "dialogue": _recent(dialogue, position, 2)})
+    return DEFAULT_PROMPTS["query"] + _fields({"last search": last_search, "dialogue": _recent(dialogue, position, 2)})
 
 
 def reply_prompt(dialogue: Dialogue, position: int, query_text: str, rows: Sequence[Row]) -> str:
     """`rows` are the retrieved rows, best first. An empty query leaves the reply to the dialogue and the rows."""
     query = Query.parse(query_text)
     knowledge = shown_rows(query_text, rows) + ([dialogue.shared] if dialogue.shared and rows else [])
-    return _REPLY_TASK + _fields(
+    utterances = 5 if dialogue.corpus == "smd" else 3  # SMD's are short, and its queries leave out what to schedule
+    return DEFAULT_PROMPTS["reply"] + _fields(
         {
             "style": dialogue.corpus,
             "query": query_text,
             "matches": _matches(query, rows),
             "knowledge": _knowledge(knowledge),
-            "dialogue": _recent(
-                dialogue, position, 1 if query_text == NOTHING else 5 if dialogue.corpus == "smd" else 3
-            ),
+            "dialogue": _recent(dialogue, position, 1 if query_text == NOTHING else utterances),
         }
     )
 

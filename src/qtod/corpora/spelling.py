@@ -1,4 +1,4 @@
-"""CamRest and MultiWOZ set punctuation apart, which costs T5 a token a mark. The model reads and writes it closed up."""
+"""CamRest and MultiWOZ set punctuation apart, which costs T5 a token a mark. The model sees it closed up."""
 
 import re
 import string

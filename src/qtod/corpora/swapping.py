@@ -1,4 +1,4 @@
-"""Augmentation: other names, numbers and references in a dialogue, so the model must copy them and cannot recall them."""
+"""Augmentation: other names and codes in a dialogue, so that the model must copy them and cannot recall them."""
 
 import re
 import string
