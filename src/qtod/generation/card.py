@@ -41,6 +41,6 @@ class Card:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"Cannot read {path}: {error!r}") from error
 
-    def write(self, folder: Path) -> None:
+    def to_json(self) -> str:
         stored = {"format": FORMAT_VERSION} | {name: value for name, value in asdict(self).items() if value}
-        (folder / CARD_FILE).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+        return json.dumps(stored, indent=2) + "\n"

@@ -12,13 +12,21 @@ import numpy as np
 
 from qtod.errors import ModelError
 from qtod.generation.tokenizer import PAD, Tokenizer
-from qtod.generation.weights import EMBEDDINGS, OUTPUT_LAYER, Architecture, Weights, merge_adapter, read_weights
+from qtod.generation.weights import (
+    EMBEDDINGS,
+    OUTPUT_LAYER,
+    Architecture,
+    Weights,
+    merge_adapter,
+    read_adapter,
+    read_weights,
+)
 
 
 def convert(base: Path, out: Path, adapter: Path | None = None, *, quantization: str = "int8") -> None:
     architecture, weights, tokenizer = Architecture.read(base), read_weights(base), Tokenizer(base)
     if adapter:
-        merge_adapter(adapter, weights)
+        merge_adapter(read_adapter(adapter, weights), weights)
     tokens = tokenizer.names(range(len(weights[EMBEDDINGS])))
     try:
         spec = _specification(architecture, weights)

@@ -51,7 +51,8 @@ def converted_folder(model: str | Path | None) -> Path:
 
     def build(out: Path) -> None:
         _convert_in_child(source, out)
-        Card(source.prompts, identity=f"{source.name}@{fingerprint[:12]}").write(out)
+        card = Card(source.prompts, identity=f"{source.name}@{fingerprint[:12]}")
+        (out / CARD_FILE).write_text(card.to_json(), encoding="utf-8")
 
     return cache.build_once(
         "models", f"{FORMAT_VERSION}:{fingerprint}", build, owner=str(source.adapter or source.base)

@@ -12,6 +12,7 @@ from qtod.errors import ModelError
 from qtod.generation.source import weight_files
 
 Weights = dict[str, NDArray[np.float32]]
+Factors = dict[str, tuple[NDArray[np.float32], NDArray[np.float32]]]
 
 EMBEDDINGS, OUTPUT_LAYER = "shared.weight", "lm_head.weight"
 _EMBEDDING_COPIES = ("encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
@@ -64,7 +65,7 @@ def read_weights(folder: Path) -> Weights:
     return weights
 
 
-def read_adapter(path: Path, weights: Weights) -> dict[str, tuple[NDArray[np.float32], NDArray[np.float32]]]:
+def read_adapter(path: Path, weights: Weights) -> Factors:
     """The factors `(a, b)` for each weight that the adapter changes, checked against `weights`."""
     tensors = read_tensors(path)
     factors = {}
@@ -78,9 +79,9 @@ def read_adapter(path: Path, weights: Weights) -> dict[str, tuple[NDArray[np.flo
     return factors
 
 
-def merge_adapter(path: Path, weights: Weights) -> None:
+def merge_adapter(factors: Factors, weights: Weights) -> None:
     """Add `b @ a` to each weight. A product with fewer rows changes the last rows, which is where the slots are."""
-    for name, (a, b) in read_adapter(path, weights).items():
+    for name, (a, b) in factors.items():
         weights[name][-len(b) :] += b @ a
 
 

@@ -1,0 +1,1 @@
+"""Fine-tuning, and the examples that it learns from."""
