@@ -26,7 +26,7 @@ def choose_naming(columns: Sequence[Column], cells: Sequence[Cells], table_name:
         exact = [column for column in columns if column.header == wanted]
         for column in exact or [column for column in columns if fold(column.label) == fold(label_of(wanted))]:
             return column
-        raise TableError(f'There is no column "{wanted}" to name the rows by.')
+        raise TableError(f'it has no column "{wanted}" to name the rows by')
     subject = frozenset(words(label_of(table_name)))
     scores, place = [], 0
     for column, strings in zip(columns, cells, strict=True):

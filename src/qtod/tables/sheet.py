@@ -13,3 +13,4 @@ class Sheet:
     lists: dict[str, pl.Series] = field(default_factory=dict)  # the members of cells that the source has as lists
     numbers: set[str] = field(default_factory=set)  # columns that the source has as numbers
     usual_point: str | None = "."  # the decimal mark, or None where the kind of file leaves it open
+    notes: list[str] = field(default_factory=list)

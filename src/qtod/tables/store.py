@@ -10,6 +10,7 @@ from qtod.errors import CacheError
 from qtod.tables.table import Column, Kind, Table
 
 FORMAT = 1  # raise it when the files, or the way that tables are typed, change
+MAPPED_BYTES = 2_000_000
 _FRAMES = ("cells", "values", "uppers", "clocks", "originals")
 
 
@@ -23,12 +24,14 @@ def save_table(table: Table, folder: str | Path) -> None:
         "name": table.name,
         "naming": table.naming.header,
         "columns": [asdict(column) for column in table.columns],
+        "notes": table.notes,
         "frames": list(frames),
     }
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "table.json").unlink(missing_ok=True)
         for part, frame in frames.items():
+            (folder / f"{part}.arrow").unlink(missing_ok=True)  # a process that has it mapped keeps the old one
             frame.write_ipc(folder / f"{part}.arrow", compression="uncompressed")
         (folder / "table.json").write_text(json.dumps(description), encoding="utf-8")
     except (OSError, pl.exceptions.PolarsError) as error:
@@ -41,10 +44,21 @@ def open_table(folder: str | Path) -> Table:
         description = json.loads((folder / "table.json").read_text(encoding="utf-8"))
         if description["format"] != FORMAT:
             raise ValueError("another version of qtod saved it")
-        frames = {part: pl.read_ipc(folder / f"{part}.arrow") for part in description["frames"]}
+        frames = {part: read_arrow(folder / f"{part}.arrow") for part in description["frames"]}
         columns = tuple(Column(**column | {"kind": Kind(column["kind"])}) for column in description["columns"])
         naming = {column.header: column for column in columns}[description["naming"]]
         parts = {part: frames.get(part, pl.DataFrame()) for part in _FRAMES}
-        return Table(description["name"], columns, naming, ids=frames["ids"].to_series(), **parts)
+        ids, notes = frames["ids"].to_series(), tuple(description["notes"])
+        return Table(description["name"], columns, naming, ids=ids, notes=notes, **parts)
     except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise CacheError(f"Cannot open the table saved in {folder}: {error}") from error
+
+
+def read_arrow(path: Path) -> pl.DataFrame:
+    """An uncompressed Arrow file. polars would copy it all into memory, so pyarrow maps any but a small one."""
+    if path.stat().st_size < MAPPED_BYTES:
+        return pl.read_ipc(path.read_bytes())
+    import pyarrow as pa  # type: ignore[import-untyped]
+
+    mapped = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+    return pl.DataFrame([pl.Series(name, column) for name, column in zip(mapped.column_names, mapped, strict=True)])

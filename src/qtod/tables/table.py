@@ -63,6 +63,7 @@ class Table:
     ids: pl.Series  # unique strings that survive reordering, and edits to other rows
     clocks: pl.DataFrame = field(default_factory=pl.DataFrame)  # minutes since midnight, for dates that have a time
     originals: pl.DataFrame = field(default_factory=pl.DataFrame)  # lists, booleans and markup; Binary holds JSON
+    notes: tuple[str, ...] = ()  # for the owner: what was left out of the file
 
     def __len__(self) -> int:
         return self.cells.height

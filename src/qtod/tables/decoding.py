@@ -1,0 +1,28 @@
+"""Which encoding a text file has."""
+
+from pathlib import Path
+
+from qtod.errors import TableError
+
+# What spreadsheets save. Among all code pages, a short Western file is often taken for a Central European one.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_SAMPLE_BYTES = 1 << 20
+
+
+def encoding_of(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(_sample(path), cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise TableError("it is not text, or not in a known encoding; save it as UTF-8")
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def _sample(path: Path) -> bytes:
+    """The first block that is not plain ASCII, since only such a block can tell encodings apart."""
+    with path.open("rb") as file:
+        first = block = file.read(_SAMPLE_BYTES)
+        while block.isascii() and b"\0" not in block:
+            if not (block := file.read(_SAMPLE_BYTES)):
+                return first[:1024]
+        return block if b"\0" in block else block + file.readline(_SAMPLE_BYTES)
