@@ -26,7 +26,6 @@ class Source:
 
 
 SOURCES = {
-    "dfnet_train.txt": Source(f"{_DF_NET}/train.txt", None),  # we have had no copy to take a checksum from
     "kvret_dataset_public.zip": Source(
         f"{_LABES}/kvret/kvret_dataset_public.zip", "cdf93273731076fae5daea3adc2a08e59eb96953ff214bdbc84bbf2c83880ed3"
     ),
@@ -42,7 +41,7 @@ SOURCES = {
     "CamRest676_test.json": Source(
         f"{_RETRIEVER}/CamRest676_test.json", "903265c608f06ad6c26eb84a9e8cf1eb10f25b22337e8715cf8a0ef1650e64e0"
     ),
-    "dfnet_train.txt": Source(f"{_DF_NET}/train.txt", None),  # we have had no copy to take a checksum from
+    "dfnet_train.txt": Source(f"{_DF_NET}/train.txt", None),  # no copy was at hand to take a checksum from
     "dfnet_dev.txt": Source(f"{_DF_NET}/dev.txt", "9e4c6ee880416ed647091eedd294eb47586cae95ff8640c8daf477dbd13a8e52"),
     "dfnet_test.txt": Source(f"{_DF_NET}/test.txt", "89016d3afb48a1d9195f918495995f6bae4c3b08cf230fa4d4cd3f9bbaa63ab4"),
     "synctod_entities.json": Source(

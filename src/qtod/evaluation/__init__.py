@@ -1,0 +1,1 @@
+"""Scores on the benchmark corpora, and the paper's studies."""

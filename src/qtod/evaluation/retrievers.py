@@ -1,0 +1,100 @@
+"""The retrievers that can be compared on a corpus, behind one protocol."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+import tantivy
+
+from qtod.corpora.corpus import Row
+from qtod.corpora.overlap import OverlapRetriever
+from qtod.errors import SettingsError
+
+NAMES = ("overlap", "table", "bm25", "dense", "rerank", "oracle")
+
+
+class Retriever(Protocol):
+    def rank(self, query_text: str, n: int) -> list[int]:
+        """The positions of at most n different rows of the table, best first."""
+
+
+Indexer = Callable[[Sequence[Row]], Retriever]
+"""Makes a retriever for a table that has at least one row."""
+
+
+def load_indexer(name: str) -> Indexer:
+    """`name` is one of NAMES, or the folder of a fine-tuned cross-encoder."""
+    # The oracle differs from turn to turn, so the pipeline lays it over this index.
+    plain: dict[str, Indexer] = {
+        "overlap": OverlapRetriever,
+        "oracle": OverlapRetriever,
+        "table": _table_reader,
+        "bm25": Bm25Retriever,
+    }
+    if name in plain:
+        return plain[name]
+    if name not in NAMES and not Path(name, "config.json").is_file():
+        raise SettingsError(f"There is no retriever {name!r}; choose from {', '.join(NAMES)}, or a model's folder.")
+    with needing_extra("research", f"The retriever {name}"):
+        from qtod.evaluation import neural
+    if name == "dense":
+        return neural.dense_indexer()
+    return neural.reranking_indexer(neural.CROSS_ENCODER if name == "rerank" else name)
+
+
+@contextmanager
+def needing_extra(extra: str, feature: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SettingsError(f"{feature} needs {error.name}: pip install 'qtod[{extra}]'") from error
+
+
+def row_text(row: Row) -> str:
+    return ", ".join(row.values())
+
+
+class Bm25Retriever:
+    """Rows that share no word with the query come last, in the table's order."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        schema = tantivy.SchemaBuilder()
+        schema.add_text_field("text", tokenizer_name="en_stem")
+        schema.add_integer_field("position", stored=True)
+        self._index, self._size = tantivy.Index(schema.build()), len(rows)
+        self._index.config_reader(reload_policy="manual")
+        writer = self._index.writer(num_threads=1)
+        for position, row in enumerate(rows):
+            writer.add_document(tantivy.Document(text=row_text(row), position=position))
+        writer.commit()
+        writer.wait_merging_threads()
+        self._index.reload()
+
+    def rank(self, query_text: str, n: int) -> list[int]:
+        # Bare words in lower case mean nothing to tantivy's query parser.
+        query = self._index.parse_query(" ".join(re.findall(r"[^\W_]+", query_text.lower())), ["text"])
+        searcher = self._index.searcher()
+        found = [searcher.doc(address)["position"][0] for _, address in searcher.search(query, n).hits]
+        return _filled(found, range(min(n, self._size)), n)
+
+
+class OracleRetriever:
+    """For analysis: the rows that the reference reply uses, then another retriever's."""
+
+    def __init__(self, used: Sequence[int], other: Retriever) -> None:
+        self._used, self._other = used, other
+
+    def rank(self, query_text: str, n: int) -> list[int]:
+        return _filled(self._used, self._other.rank(query_text, n), n)
+
+
+def _table_reader(rows: Sequence[Row]) -> Retriever:
+    from qtod.catalog import Catalog
+
+    return Catalog.from_source(list(rows))
+
+
+def _filled(first: Sequence[int], then: Sequence[int], n: int) -> list[int]:
+    return list(dict.fromkeys([*first, *then]))[:n]
