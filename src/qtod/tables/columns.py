@@ -91,11 +91,8 @@ def _holds_codes(cells: Cells) -> bool:
     if cells.native_number or heading.money or heading.unit:
         return False
     padded = any(map(_DIGIT_CODE.fullmatch, cells.sample)) and cells.share(str.isdecimal) >= 0.8
-    return (
-        padded
-        or cells.share(_PHONE.fullmatch) >= 0.8
-        and not any(cell[-1:] == "0" == cell[-2:-1] for cell in cells.sample)
-    )
+    bands = cells.share(lambda cell: cell.endswith("00") and cell[0] not in "0+(")  # "500-1000" is no phone number
+    return padded or (cells.share(_PHONE.fullmatch) >= 0.8 and bands < 0.5)
 
 
 def _counts_rows(cells: Cells) -> bool:

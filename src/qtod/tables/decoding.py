@@ -19,10 +19,13 @@ def encoding_of(path: Path) -> str:
 
 
 def _sample(path: Path) -> bytes:
-    """The first block that is not plain ASCII, since only such a block can tell encodings apart."""
+    """The first lines that are not plain ASCII, since only they can tell encodings apart."""
     with path.open("rb") as file:
         first = block = file.read(_SAMPLE_BYTES)
         while block.isascii() and b"\0" not in block:
             if not (block := file.read(_SAMPLE_BYTES)):
                 return first[:1024]
-        return block if b"\0" in block else block + file.readline(_SAMPLE_BYTES)
+        if b"\0" in block:
+            return block
+        lines = (block + file.readline(_SAMPLE_BYTES)).splitlines(keepends=True)
+    return b"".join(line for line in lines if not line.isascii())

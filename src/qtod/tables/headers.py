@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from qtod.tables.quantities import CURRENCIES
 from qtod.text import fold, label_of, stem
-from qtod.units import UNITS, unit_of
+from qtod.units import unit_of
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -19,11 +19,11 @@ _MONEY = vocabulary(
     "spend payment subtotal prize fine preis prix precio prezzo"
 )
 _NOT_MONEY = vocabulary(
-    "rank rating score level tier band index count ratio time date year day code id type cycle per100 term"
+    "rank rating score level tier band index count ratio time date year day code id type cycle term pct percent %"
 )
 _CODES = vocabulary(
-    "id uuid guid sku isbn issn ean upc gtin asin mpn vin barcode code ref zip zipcode postcode postal plz phone "
-    "telephone tel fax ext extension serial iban pk key"
+    "id uid uuid guid sku isbn issn ean upc gtin asin mpn vin barcode code ref zip zipcode postcode postal plz phone "
+    "telephone tel fax ext extension serial iban iso"
 )
 _NUMBERED = frozenset({"no", "nr", "num", "number", "#"})
 _COUNTS = vocabulary(
@@ -32,22 +32,27 @@ _COUNTS = vocabulary(
 )
 _FLAGS = vocabulary("is has can in allow allowed available flag")
 _PERCENT = frozenset({"%", "pct", "percent", "percentage", "perc"})
-_WORD = re.compile(r"[a-z]+\d*|\d+[a-z]*|[%#$]")
+_WORD = re.compile(r"[a-z][a-z\d]*|\d+[a-z]*|[%#$]")
 _BRACKETED = re.compile(r"[(\[](?:in )?([^()\[\]]+)[)\]]")
 _SIGN = re.compile(r"[$£€¥₹]")
 # These are units only as a header's last word, and not beside a word that gives them another sense.
 _RIVAL_SENSES = {
-    "m": _MONEY | vocabulary("pop population size sale user view gross box cap visitor passenger value stock qty"),
+    "m": _MONEY
+    | vocabulary("pop population size sal sale user view viewer stream gross cap visitor val value vol qty"),
     "min": _MONEY | vocabulary("age temp player order qty height weight guest people size ph score zone group pax"),
-    "in": vocabulary("check checked sign plug built walk opt trade buy weigh stock qty"),
+    "in": vocabulary("check checked sign plug built walk opt trade buy weigh stock qty sq cu"),
     "l": vocabulary("size dim stock qty"),
     "s": vocabulary("size stock qty"),
     "h": vocabulary("dim size"),
-    "w": vocabulary("dim size"),
+    "w": vocabulary("dim size seat"),
     "g": frozenset(),
     "v": frozenset(),
     "bar": vocabulary("has mini"),
-    "mo": _MONEY,
+    "mo": vocabulary("visit user sale"),
+    "hr": vocabulary("rate resting max avg"),
+    "mp": frozenset(),
+    "ms": vocabulary("wind speed velocity"),
+    "nm": vocabulary("torque dist distance range"),
 }
 _POINTS_IN_TIME = frozenset({"year", "yr", "month", "week", "wk", "day", "hour", "second"})
 
@@ -71,14 +76,16 @@ class Heading:
     def currency(self) -> str:
         if sign := _SIGN.search(self.header):
             return sign[0]
-        return next((CURRENCIES[word] for word in self.words if len(word) > 2 and word in CURRENCIES), "")
+        codes = (word for word in self.words if len(word) > 2 and word in CURRENCIES)
+        return next((CURRENCIES[code] for code in codes if stem(self._last) not in _NOT_MONEY), "")
 
     @property
     def code(self) -> bool:
         """Whether the cells are labels even when they are digits: "order_id", "ISBN13", "Part No"."""
-        words = [stem(word.rstrip("0123456789")) for word in self.words] or [""]
+        words = [word.rstrip("0123456789") for word in self.words if not word.isdigit()] or [""]
         numbered = words[-1] in _NUMBERED and words[0] not in ("atomic", "total", "max", "min")
-        return words[-1] in _CODES or words[0] == "id" or (numbered and words != ["num"])
+        named = words[-1] in _CODES and (words[-1] != "iso" or self.words[-1] != "iso")  # "iso3", not a film speed
+        return named or words[0] == "id" or (numbered and words != ["num"])
 
     @property
     def count(self) -> bool:
@@ -106,15 +113,15 @@ class Heading:
         for phrase in ("/".join(words[-2:]), " ".join(words[-2:])) if len(words) > 1 else ():
             if unit := unit_of(phrase):
                 return unit
-        return next((unit for word in reversed(words) if (unit := self._unit_word(word))), "")
+        units = [unit for word in words if (unit := self._unit_word(word))]
+        return units[0] if len(units) == 1 else ""  # two make a rate, such as "coverage m2/l"
 
     def _unit_word(self, word: str) -> str | None:
         unit = unit_of(word)
         if unit is None or word in _POINTS_IN_TIME:
             return None
         if word not in _RIVAL_SENSES:
-            leads = word != self._last and UNITS[unit].dimension == "time" and self._last in ("id", "code")
-            return None if leads else unit
+            return unit
         rival = self.says(_RIVAL_SENSES[word]) or (word == "min" and self.has_max_sibling)
         return unit if len(self.words) > 1 and word == self._last and not rival else None
 

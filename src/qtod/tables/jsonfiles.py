@@ -21,10 +21,11 @@ _DECODER = json.JSONDecoder(parse_float=SpeltFloat)
 
 def read_json(path: Path) -> Sheet:
     limits.check_json_size(path.stat().st_size)
+    text = path.read_text(encoding_of(path))
     try:
-        document = _DECODER.decode(path.read_text(encoding_of(path)))
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
+        document = _DECODER.decode(text)
+    except ValueError as error:
+        if str(error).startswith("Extra data"):
             return read_json_lines(path)
         raise TableError(f"it is not valid JSON: {error}") from error
     return _sheet_of_document(document)
@@ -44,8 +45,8 @@ def _lines(path: Path) -> Iterator[Any]:
             try:
                 if line.strip():
                     yield _DECODER.decode(line)
-            except json.JSONDecodeError as error:
-                raise TableError(f"line {number} is not valid JSON: {error.msg}") from error
+            except ValueError as error:
+                raise TableError(f"line {number} is not valid JSON: {getattr(error, 'msg', error)}") from error
 
 
 def _read_with_polars(path: Path) -> pl.DataFrame | None:

@@ -10,14 +10,15 @@ from qtod.tables.reading import Cells
 from qtod.tables.table import Column, Kind
 from qtod.text import fold, label_of, words
 
-_NAMES = vocabulary("name title question nom nombre titel titre nome naam")
+_NAMES = vocabulary("name nm title question nom nombre titel titre nome naam")
 _THINGS = vocabulary("product item model dish course event subject headline label term topic service plan")
 _OWN = vocabulary("full display common short official english")
 _ASIDES = vocabulary(
     "brand maker manufacturer category type status city country state region color colour author owner manager "
-    "contact email address note comment description desc slug handle seo option file image alt supplier vendor "
-    "answer tag user parent"
+    "contact address supplier vendor user parent"
 )
+_NEVER = vocabulary("email note comment description desc slug handle seo option file image alt answer tag")
+_UNSTABLE = vocabulary("index idx row unnamed column phone telephone tel fax zip zipcode postcode postal")
 _KIND_SCORES = {Kind.TEXT: 0, Kind.CATEGORY: 0, Kind.PROSE: -3, Kind.LIST: -4, Kind.DATE: -4.5, Kind.TIME: -5}
 
 
@@ -30,7 +31,8 @@ def choose_naming(columns: Sequence[Column], cells: Sequence[Cells], table_name:
     subject = frozenset(words(label_of(table_name)))
     scores, place = [], 0
     for column, strings in zip(columns, cells, strict=True):
-        scores.append(_score(column, strings, subject) + 2.5 / (1 + place))
+        leads = column.identifier and len(scores) < 3
+        scores.append(_score(column, strings, subject) + 2.5 / (1 if leads else 1 + place))
         place += column.kind in (Kind.TEXT, Kind.CATEGORY) and not column.identifier
     return columns[scores.index(max(scores))]
 
@@ -42,14 +44,22 @@ def _score(column: Column, cells: Cells, subject: frozenset[str]) -> float:
     score = _KIND_SCORES.get(column.kind, -7) + 3 * column.distinct / column.filled
     score += 4 * column.filled / len(cells.series)
     if column.identifier:
-        score -= 3.5 if cells.heading.code or cells.share(str.isdecimal) > 0.5 else 2
+        # People do say "flight AV210", which names a row better than a value that most rows share.
+        sayable = cells.share(lambda cell: len(cell) <= 12 and cell[0].isalpha()) > 0.5 and stems.isdisjoint(
+            {"id", "sku"}
+        )
+        score -= 1.4 if sayable else 4
     if stems & _NAMES:
         own = not stems - _NAMES - _THINGS - _OWN - subject
         score += (5 if own else 2) + 0.5 * ("name" in stems) + 3 * ("question" in stems and column.kind == Kind.PROSE)
-    elif stems and stems <= _THINGS | subject:
+    elif stems and stems <= _THINGS:
         score += 2.5
-    if stems & _ASIDES - subject:
+    elif stems and stems <= _THINGS | subject:
+        score += column.distinct / column.filled
+    if stems & _NEVER or (stems & _ASIDES - subject and stems & _NAMES):
         score -= 2
+    elif stems & _ASIDES - subject and column.distinct < column.filled:
+        score -= 1
     if cells.share(lambda cell: cell.endswith("?")) > 0.6:
         score += 4
     return score - 3 * cells.share(lambda cell: "@" in cell) - 2 * cells.share(lambda cell: len(cell) < 3)
@@ -72,6 +82,3 @@ def row_ids(cells: pl.DataFrame, columns: Sequence[Column], naming: Column) -> p
 def _may_change(column: Column) -> bool:
     """Row numbers move when rows are reordered, and a phone number or a postcode is unique only by luck."""
     return not _UNSTABLE.isdisjoint(words(column.label))
-
-
-_UNSTABLE = vocabulary("index idx row unnamed column phone telephone tel fax zip zipcode postcode postal")

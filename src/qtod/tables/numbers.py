@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -21,19 +21,18 @@ _NOTHING = FREE | {"included", "incl", "nil", "zero"}
 _HARMLESS_NOTES = frozenset({"", "st", "nd", "rd", "th", "each", "ea", "approx", "old", "only"})
 _SIZED_NAMES = vocabulary("name title address street model product item description resolution version")
 _ELAPSED = re.compile(r"(\d+):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))?")
+_TIMES = vocabulary("time duration runtime wait")
 _DURATIONS = vocabulary("duration length runtime pace lap elapsed record best pb dur len split")
 
 
-def decimal_marks(sample: Collection[str]) -> set[str]:
+def decimal_marks(sample: Iterable[str]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
     marks = set()
-    for cell in sample:
-        if _MARKED.search(cell):
-            fitting = [point for point in ".," if read_amount(cell, point)]
-            if len(fitting) == 1:
-                marks.add(fitting[0])
-                if "," not in cell and all("," not in other for other in sample) and fitting == ["."]:
-                    break
+    for cell in filter(_MARKED.search, sample):
+        if _PLAIN.fullmatch(cell) and cell[-4:-3] != ".":
+            marks.add(".")
+        elif len(fitting := [point for point in ".," if read_amount(cell, point)]) == 1:
+            marks.add(fitting[0])
     return marks
 
 
@@ -42,48 +41,52 @@ def read_numbers(cells: Cells, usual_point: str | None) -> Reading | None:
     if cells.native_number:
         values = cells.series.cast(pl.Float64, strict=False)
         return _reading(cells, values, values, cells.heading.unit)
-    if cells.share(_DIGIT.search) + cells.share(lambda cell: cell.lower() in _NOTHING) < 0.4:
+    if cells.share(lambda cell: _DIGIT.search(cell) or cell.lower() in _NOTHING) < 0.4:
         return None
-    marks = decimal_marks(cells.sample)
-    point = next(iter(marks)) if len(marks) == 1 else None if marks else usual_point
-    if not marks and any("€" in cell for cell in cells.sample) and usual_point == ".":
-        point = None  # "€1.250" is a thousand and more in much of Europe
+    point = _decimal_mark(cells, usual_point)
     amounts = {cell: amount for cell in cells.sample if (amount := _amount(cell, point))}
     if point is None and (unclear := [c for c in cells.sample if c not in amounts and read_amount(c)]):
-        if not marks and usual_point == "." and all("." not in cell for cell in unclear):
-            point, amounts = ".", {cell: amount for cell in cells.sample if (amount := read_amount(cell))}
-        else:
-            return Reading(Kind.TEXT, note=f'"{unclear[0]}" could have a decimal mark or a thousands separator')
+        return Reading(Kind.TEXT, note=f'"{unclear[0]}" could have a decimal mark or a thousands separator')
     if not _mostly_numbers(cells, amounts):
         return None
-    unit = _commonest(cells, {cell: amount.unit for cell, amount in amounts.items() if amount.unit})
-    stated = cells.heading.unit
-    if unit == "m" and stated in ("min", "h"):
-        return None
-    bare_unit = stated if not unit or ratio(stated, unit) else unit
-    unit = bare_unit
-    note = _commonest(cells, {cell: _note(amount) for cell, amount in amounts.items() if _note(amount)})
+    note = _commonest(cells, {cell: _note(amount) for cell, amount in amounts.items()})
+    written = {cell: amount.unit for cell, amount in amounts.items()}
+    timed = cells.heading.says(_TIMES) or any(ratio(unit, "min") for unit in {cells.heading.unit, *written.values()})
+    senses = {"m": "min"} if timed else {}
+    unit = _commonest(cells, {cell: senses.get(unit, unit) for cell, unit in written.items()})
+    if not unit or ratio(cells.heading.unit, unit):  # a bare number is in the header's unit
+        unit = cells.heading.unit
     if note and not unit and not _counts_things(cells, amounts, note):
         return None
-    money = unit in MONEY_UNITS or (not unit and cells.heading.money)
-
-    def fit(amount: Amount | None) -> tuple[float, float] | None:
-        if amount is None or _note(amount) not in ("", note):
-            return None
-        low, high = (convert(end, amount.unit or unit, unit) for end in amount[:2])
-        return None if low is None or high is None else (low, high)
 
     def read(cell: str) -> tuple[float, float] | None:
-        if cell.lower() in _NOTHING and (money or cell.lower() in FREE):
+        if cell.lower() in (_NOTHING if _is_money(cells, unit) else FREE):
             return 0.0, 0.0
-        return fit(amounts.get(cell) or _amount(cell, point))
+        amount = amounts.get(cell) or _amount(cell, point)
+        if amount is None or _note(amount) not in ("", note):
+            return None
+        own = senses.get(amount.unit, amount.unit) or unit
+        low, high = convert(amount.low, own, unit), convert(amount.high, own, unit)
+        return None if low is None or high is None else (low, high)
 
-    misfits = [cell for cell, amount in amounts.items() if fit(amount) is None]
+    misfits = [cell for cell in amounts if read(cell) is None]
     if sum(cells.sample[cell] for cell in misfits) > 0.1 * cells.size:
-        fitting = next(cell for cell in amounts if cell not in misfits) if len(misfits) < len(amounts) else misfits[-1]
-        return Reading(Kind.TEXT, note=f'"{misfits[0]}" cannot be compared with "{fitting}"') if money else None
+        reason = f'"{misfits[0]}" is not in the currency or on the terms of the other prices'
+        return Reading(Kind.TEXT, note=reason) if _is_money(cells, unit) else None
     lows, highs = cells.parse(read, 2, lambda series: [_read_usual(series, cells, point, read)] * 2)
     return _reading(cells, lows, highs, unit)
+
+
+def _decimal_mark(cells: Cells, usual_point: str | None) -> str | None:
+    if marks := decimal_marks(cells.sample):
+        return marks.pop() if len(marks) == 1 else None
+    if usual_point == "." and any("€" in cell and "." in cell for cell in cells.sample):
+        return None  # "€1.250" is over a thousand in much of Europe
+    return usual_point
+
+
+def _is_money(cells: Cells, unit: str) -> bool:
+    return unit in MONEY_UNITS or (not unit and cells.heading.money)
 
 
 def read_durations(cells: Cells) -> Reading | None:
@@ -143,6 +146,7 @@ def _commonest(cells: Cells, found: dict[str, str]) -> str:
     counts = Counter[str]()
     for cell, key in found.items():
         counts[key] += cells.sample[cell]
+    del counts[""]
     return min(counts, key=lambda key: (-counts[key], key), default="")
 
 
@@ -161,5 +165,4 @@ def _read_usual(series: pl.Series, cells: Cells, point: str | None, read: Callab
 
 
 def _reading(cells: Cells, lows: pl.Series, highs: pl.Series, unit: str) -> Reading:
-    money = unit in MONEY_UNITS or (not unit and cells.heading.money)
-    return Reading(Kind.NUMBER, lows, bands(lows, highs), unit=unit, money=money)
+    return Reading(Kind.NUMBER, lows, bands(lows, highs), unit=unit, money=_is_money(cells, unit))

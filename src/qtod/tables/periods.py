@@ -19,6 +19,7 @@ def parse_period(text: str, today: date) -> tuple[int, int] | None:
     A date with no year is in this year, and a bare weekday is the next such day, counting today. Weeks start on Monday.
     "03/04/2027" could be either of two days, and gives None.
     """
+    ahead = re.match(r"\s*(in|within)\b", text.lower())
     text = " ".join(_FILLER.sub(" ", text.lower()).split())
     now = day_number(today)
     if text in _NEAR_DAYS:
@@ -26,9 +27,12 @@ def parse_period(text: str, today: date) -> tuple[int, int] | None:
     if re.fullmatch(r"[12]\d{3}", text):
         return _year_span(int(text))
     if (match := _RUN.fullmatch(text)) and (count := int(match[2]) if match[2].isdecimal() else _COUNTS.get(match[2])):
-        if match[1] or match[4]:
-            other = _shifted(today, count * _STEPS[match[1] or "last"], match[3])
-            return (other, other) if match[4] else (min(now, other), max(now, other))
+        if not (match[1] or match[4] or ahead):
+            return None
+        other = _shifted(today, count * (-1 if match[4] else _STEPS[match[1] or "next"]), match[3])
+        one_day = match[4] or (ahead and ahead[1] == "in" and not match[1])
+        return (other, other) if one_day else (min(now, other), max(now, other))
+    if text in ("week", "month", "year"):
         return None
     step, _, name = text.partition(" ")
     if span := _named(name, _STEPS[step], today) if step in _STEPS else _named(text, 0, today):

@@ -1,0 +1,254 @@
+import json
+import sqlite3
+from contextlib import closing
+from datetime import date, datetime, time
+
+import pandas as pd
+import polars as pl
+import pytest
+import xlsxwriter
+
+from qtod.errors import TableError
+from qtod.tables import Kind, databases, delimited, jsonfiles, limits, read_table, split_source, table_sources
+
+CLEAN = "name,price,kind\nCafé crème,1299.50,drink\nJalapeño,2.25,food\nTea,3,drink\n"
+ROWS = [
+    {"name": "Café crème", "price": 1299.5, "kind": "drink"},
+    {"name": "Jalapeño", "price": 2.25, "kind": "food"},
+    {"name": "Tea", "price": 3, "kind": "drink"},
+]
+SAVED = {
+    "clean": CLEAN,
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old mac lines": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ",").replace("1299", "1.299"),
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "currency": CLEAN.replace("1299.50", '"$1,299.50"').replace("2.25", "$2.25"),
+    "padding": CLEAN.replace(",", " , "),
+    "title": "Our menu,,\nPrinted:,2024-01-05,\n\n" + CLEAN,
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "totals": CLEAN + "Total,1304.75,\n",
+    "bare totals": CLEAN + ",1304.75,\n",
+    "footnote": CLEAN + "\nPrices include tax\n",
+    "repeated header": CLEAN.replace("Tea", "name,price,kind\nTea"),
+    "stray cell": CLEAN.replace("food", "food,ask Sam"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="menu.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture(params=["small", "large"])
+def either_reader(request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
+        monkeypatch.setattr(jsonfiles, "LARGE_BYTES", 0)
+        monkeypatch.setattr(databases, "_BATCH", 2)
+
+
+def assert_menu(table):
+    assert table.cells.columns == ["name", "price", "kind"]
+    assert table.cells["name"].to_list() == ["Café crème", "Jalapeño", "Tea"]
+    assert table.values["price"].to_list() == [1299.5, 2.25, 3]
+
+
+@pytest.mark.parametrize("kind", SAVED)
+def test_a_csv_as_people_save_it(save, kind, either_reader):
+    assert_menu(read_table(save(SAVED[kind])))
+
+
+def test_a_text_file_keeps_its_strings(save):
+    table = read_table(save("name,,n,n,N\nMug,007,1.50,N/A,-\nPan,010,2,3,4\n"))
+    assert table.records([0]) == [{"name": "Mug", "column 2": "007", "n": "1.50", "n 2": None, "N": None}]
+    assert (table.name, len({column.label for column in table.columns})) == ("menu", 5)
+
+
+def test_quotes_inside_cells(save, either_reader):
+    rows = "".join(f"Plain {n},{n}\n" for n in range(100))
+    table = read_table(save(f'name,price\n{rows}Dell 27" screen,200\nLG 24" screen,100\n"Two\nlines",5\n'))
+    assert table.cells.rows()[-3:] == [('Dell 27" screen', "200"), ('LG 24" screen', "100"), ("Two lines", "5")]
+
+
+def test_an_accent_far_into_the_file(save):
+    rows = "".join(f"Plain old item {n},$5\n" for n in range(60_000))
+    assert read_table(save(f"name,price\n{rows}Crème,£2\n".encode("cp1252"))).cells.row(-1) == ("Crème", "£2")
+
+
+def test_a_row_named_total_is_kept(save):
+    assert len(read_table(save("name,price,town\nShell,1.5,York\nEsso,1.6,Hull\nTotal,1.4,Bath\n"))) == 3
+
+
+def test_a_semicolon_file_needs_a_sign_of_its_decimal_mark(save):
+    price = read_table(save("name;price\nVan;1.234\nCar;2.500\n")).column("price")
+    assert (price.kind, '"1.234"' in price.note) == (Kind.TEXT, True)
+    assert read_table(save("name;price;kg\nVan;1.234;2,5\nCar;2.500;3\n")).values["price"].to_list() == [1234, 2500]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        ROWS,
+        {"meta": {"page": 1}, "data": {"items": ROWS}},
+        {row["name"]: {"price": row["price"], "kind": row["kind"]} for row in ROWS},
+        {key: [row[key] for row in ROWS] for key in ROWS[0]},
+        [list(ROWS[0]), *(list(row.values()) for row in ROWS)],
+    ],
+)
+def test_json_layouts(save, document):
+    assert read_table(save(json.dumps(document), "menu.json")).records(range(3)) == ROWS
+
+
+@pytest.mark.parametrize("name", ["menu.json", "menu.jsonl"])
+def test_nested_json(save, name, either_reader):
+    row = {"name": "A", "price": 249, "size": {"w": 2}, "px": [1920, 1080], "offers": [{"by": "X"}, {"by": "Y"}]}
+    table = read_table(save(json.dumps(row) + '\n{"name": "B", "price": 1.5, "size": null}\n', name))
+    assert table.cells.row(0) == ("A", "249", "2", "1920, 1080", "X, Y")
+    assert table.records([0]) == [{"name": "A", "price": 249, "size.w": 2, "px": [1920, 1080], "offers.by": ["X", "Y"]}]
+
+
+def test_frames_and_parquet(tmp_path):
+    frame = pl.DataFrame(ROWS).with_columns(day=date(1970, 1, 3), new=True, at=time(18, 30))
+    frame.write_parquet(tmp_path / "menu[1].parquet")
+    for source in (frame, tmp_path / "menu[1].parquet", pd.DataFrame(frame.to_dicts()).set_index("name")):
+        table = read_table(source)
+        assert table.values.row(0) == (1299.5, 2, 1, 1110)
+        assert table.records([0])[0].items() >= (ROWS[0] | {"day": "1970-01-03", "new": True}).items()
+
+
+def test_what_pandas_calls_missing():
+    frame = pd.DataFrame({"name": ["a", None], "n": pd.array([1, None]), "day": pd.to_datetime(["2024-01-05", None])})
+    assert read_table(frame).cells.rows() == [("a", "1", "2024-01-05"), (None, None, None)]
+
+
+def test_sqlite(tmp_path, either_reader):
+    path = tmp_path / "shop #1.db"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(
+            'create table "my ""menu" (name, price, kind); create table empty (a); create table t (a)'
+        )
+        database.executemany('insert into "my ""menu" values (:name, :price, :kind)', ROWS)
+        database.execute("insert into t values (1)")
+        database.commit()
+    menu, other = table_sources(path)
+    assert split_source(other) == (path, "t")
+    assert read_table(menu).records(range(3)) == ROWS
+    with pytest.raises(TableError, match="several tables.*#t"):
+        read_table(path)
+
+
+def test_a_workbook(tmp_path):
+    path = tmp_path / "book.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        menu = book.add_worksheet("Menu")
+        menu.merge_range("B2:D2", "Our menu")
+        for n, row in enumerate([list(ROWS[0]), *(row.values() for row in ROWS), ["Total"]], 3):
+            menu.write_row(n, 1, row)
+        menu.write_formula("C7", "=1+2", value=3)
+        menu.write_formula("C8", "=SUM(C5:C7)", value=1304.75)
+        book.add_worksheet("Empty")
+        hidden = book.add_worksheet("Costs")
+        hidden.write_column("A1", ["cost", 1, 2])
+        hidden.hide()
+        tours = book.add_worksheet("Tours")
+        for cells, text in {"B2:B3": "Tour", "C2:D2": "Price", "E2:E3": "Day", "F2:F3": "At", "B4:B5": "Cave"}.items():
+            tours.merge_range(cells, text)
+        tours.write_row("C3", ["Adult", "Child"])
+        for n in (3, 4):
+            tours.write_row(n, 2, [n * 10, n + 0.1])
+            tours.write(n, 4, datetime(2024, 1, n), book.add_format({"num_format": "dd/mm/yy"}))
+            tours.write(n, 5, time(18, 30), book.add_format({"num_format": "hh:mm"}))
+    assert table_sources(path) == [f"{path}#Menu", f"{path}#Tours"]
+    assert read_table(f"{path}#Menu").records(range(3)) == ROWS
+    table = read_table(f"{path}#tours")
+    assert table.name == "Tours"
+    assert table.records([1]) == [
+        {"Tour": "Cave", "Price Adult": 40, "Price Child": 4.1, "Day": "2024-01-04", "At": "18:30"}
+    ]
+
+
+def test_a_shopify_export(save):
+    table = read_table(
+        save(
+            "Handle,Title,Body (HTML),Option1 Name,Option1 Value,Variant Price,Variant Compare At Price,Image Src\n"
+            "tee,Tee,<p>Soft</p>,Size,S,10.00,15.00,a.jpg\ntee,,,,M,12.00,,\ntee,,,,,,,b.jpg\nmug,Mug,,Size,L,5.00,,\n"
+        )
+    )
+    assert table.cells.rows()[1] == ("tee", "Tee", "Soft", "Size", "M", "12.00", None, None)
+    assert (len(table), table.naming.header) == (3, "Title")
+
+
+def test_a_woocommerce_export(save):
+    table = read_table(
+        save(
+            "ID,Type,SKU,Name,Description,Regular price,Categories,Parent\n"
+            "1,variable,tee,Tee,Soft\\nand warm,,Tops,\n2,variation,tee-s,Tee - S,,10,,tee\n3,variation,,Tee - M,,12,,id:1\n"
+        )
+    )
+    assert table.cells["Description", "Categories"].rows() == [("Soft and warm", "Tops")] * 3
+    assert (table.naming.header, table.values["Regular price"].to_list()) == ("Name", [None, 10, 12])
+
+
+REFUSED = [
+    ("a.csv", b"", "empty"),
+    ("a.csv", "\n \n", "empty"),
+    ("a.csv", "name,price\n", "no rows"),
+    ("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
+    ("a.csv", CLEAN.replace("1299", "1,299"), "row 2 has more cells"),
+    ("a.csv", "name,price\nMug,5\nPan,6\nVan,1,299\n", "row 4 has more cells"),
+    ("a.csv", CLEAN.replace("Jal", '"Jal'), "line 3 is never closed"),
+    ("a.csv", "a,b\n1," + "x" * (limits.CELL_BYTES + 1), "100,000 bytes"),
+    ("a.csv", "a,b\n1," + "x" * limits.CELL_BYTES * 2, "100,000 bytes"),
+    ("a.csv", ("a," * limits.COLUMNS + "a\n") * 2, "1,000 columns"),
+    ("a.json", '[{"a": 1', "not valid JSON"),
+    ("a.json", "[1, 2]", "row 1 is not an object"),
+    ("a.json", '[{"a": "\\ud800"}]', "broken text"),
+    ("a.json", '[{"a": ' + "9" * 5000 + "}]", "not valid JSON"),
+    ("a.json", '[{"a":' + "[" * 20 + "]" * 20 + "}]", "nested more than 16"),
+    ("a.jsonl", '{"a":' * 100_000, "nested more than 16"),
+    ("a.xlsx", b"PK\3\4 cut short", "damaged"),
+    ("a.xlsx", CLEAN, "not really"),
+    ("a.parquet", b"PAR1 cut short", "a.parquet"),
+    ("a.db", b"SQLite format 3\0 cut short", "SQLite"),
+]
+
+
+@pytest.mark.parametrize(("name", "content", "cause"), REFUSED, ids=[case[2] for case in REFUSED])
+def test_a_bad_file_gets_one_line(save, name, content, cause, either_reader):
+    with pytest.raises(TableError, match=cause) as refusal:
+        read_table(save(content, name))
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_missing_file_and_a_folder(tmp_path):
+    for source, cause in [(tmp_path / "gone.csv", "no such file"), (tmp_path, "not a file"), (7, "not int")]:
+        with pytest.raises(TableError, match=cause):
+            read_table(source)
+
+
+def test_too_many_rows(save, monkeypatch, either_reader):
+    monkeypatch.setattr(limits, "ROWS", 2)
+    for source in (save(CLEAN), ROWS, pl.DataFrame(ROWS)):
+        with pytest.raises(TableError, match="more than 2 rows"):
+            read_table(source)
+
+
+def test_an_oversized_workbook(tmp_path, monkeypatch):
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "name")
+        sheet.write("ZZ1048576", "x")
+    with pytest.raises(TableError, match="spans more than"):
+        read_table(tmp_path / "far.xlsx")
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
+    with pytest.raises(TableError, match="unpacks to more than"):
+        read_table(tmp_path / "far.xlsx")
