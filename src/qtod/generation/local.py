@@ -81,6 +81,8 @@ class LocalEngine:
             # A token that has most of the probability is the one that greedy decoding picks.
             if len(target) <= max_tokens and min(self._verify((source, target))) > _MAJORITY:
                 return self._text(target)
+        # Continuing from the proven part of a draft would save nothing: CTranslate2 steps through a prefix token by
+        # token, and its one-pass way (return_alternatives) changes T5's output.
         return self._text(self._decode((source, max_tokens)))
 
     def score(self, prompt: str, targets: Sequence[str]) -> list[float]:

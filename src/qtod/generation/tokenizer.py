@@ -31,7 +31,7 @@ class Tokenizer:
         self._pieces.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace(prepend_scheme="never")
         self._pieces.no_truncation()
         self._pieces.no_padding()
-        self._space: int = self._pieces.token_to_id(_SPACE)
+        (self._space,) = self.ids([_SPACE])
         added = self._pieces.get_added_tokens_decoder()
         self._slots = {token.content: number for number, token in added.items() if _SLOT.fullmatch(token.content)}
         self.slot_ids: frozenset[int] = frozenset(self._slots.values())

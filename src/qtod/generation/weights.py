@@ -87,7 +87,7 @@ def merge_adapter(factors: Factors, weights: Weights) -> None:
 
 def read_tensors(path: Path) -> Weights:
     try:
-        stored = safetensors.deserialize(path.read_bytes())
+        stored = safetensors.deserialize(path.read_bytes())  # type: ignore[no-untyped-call]
         return {name: _as_float32(view["data"], view["dtype"]).reshape(view["shape"]) for name, view in stored}
     except (OSError, KeyError, safetensors.SafetensorError) as error:
         raise ModelError(f"Cannot read the weights in {path}: {error}") from error

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,7 @@ class State:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "State":
-        return cls(**stored | {"reports": [Report(**report) for report in stored["reports"]]})
+        return replace(cls(**stored), reports=[Report(**report) for report in stored["reports"]])
 
 
 @dataclass(frozen=True)

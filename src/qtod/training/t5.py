@@ -70,7 +70,7 @@ class T5:
 
     def _attend(self, query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
         query, key, value = (
-            x.unflatten(-1, (self.architecture.heads, -1)).transpose(1, 2) for x in (query, key, value)
+            torch.unflatten(x, -1, (self.architecture.heads, -1)).transpose(1, 2) for x in (query, key, value)
         )
         return ((query @ key.mT + bias).softmax(-1) @ value).transpose(1, 2).flatten(2)
 
