@@ -88,7 +88,7 @@ def fine_tune(turns: Sequence[Turn], folder: Path, size: int, seed: int = 0) -> 
 
 @contextmanager
 def _loading(model: str) -> Iterator[None]:
-    disable_progress_bar()
+    disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         with progress.task(f"Loading {model}"):
             yield

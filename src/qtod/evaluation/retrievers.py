@@ -9,7 +9,7 @@ from typing import Protocol
 import tantivy
 
 from qtod.corpora.corpus import Row
-from qtod.corpora.overlap import OverlapRetriever
+from qtod.corpora.overlap import OverlapRetriever, Query
 from qtod.errors import SettingsError
 
 NAMES = ("overlap", "table", "bm25", "dense", "rerank", "oracle")
@@ -30,7 +30,7 @@ def load_indexer(name: str) -> Indexer:
     plain: dict[str, Indexer] = {
         "overlap": OverlapRetriever,
         "oracle": OverlapRetriever,
-        "table": _table_reader,
+        "table": TableRetriever,
         "bm25": Bm25Retriever,
     }
     if name in plain:
@@ -80,6 +80,25 @@ class Bm25Retriever:
         return _filled(found, range(min(n, self._size)), n)
 
 
+class TableRetriever:
+    """The reader that `qtod chat` uses. It gives up clauses from the end, so they are put in order of weight."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        from qtod.catalog import Catalog
+
+        self._catalog = Catalog.from_source(list(rows))
+        self._has_kinds = any("poi type" in row or "domain" in row for row in rows)
+
+    def rank(self, query_text: str, n: int) -> list[int]:
+        query = Query.parse(query_text)
+        search = [*([query.kind] if self._has_kinds else []), *reversed(query.wishes)]
+        named = self._rank([f"named {name}" for name in query.names], len(query.names)) if query.names else []
+        return _filled(named, self._rank(search, n), n)
+
+    def _rank(self, clauses: list[str], n: int) -> list[int]:
+        return self._catalog.rank("; ".join(["find", *filter(None, clauses)]), n)
+
+
 class OracleRetriever:
     """For analysis: the rows that the reference reply uses, then another retriever's."""
 
@@ -88,12 +107,6 @@ class OracleRetriever:
 
     def rank(self, query_text: str, n: int) -> list[int]:
         return _filled(self._used, self._other.rank(query_text, n), n)
-
-
-def _table_reader(rows: Sequence[Row]) -> Retriever:
-    from qtod.catalog import Catalog
-
-    return Catalog.from_source(list(rows))
 
 
 def _filled(first: Sequence[int], then: Sequence[int], n: int) -> list[int]:

@@ -40,6 +40,8 @@ class Result:
         header = ["System", self.axis, "Entity F1", "95% interval", "BLEU", "Recall", "Unsupported", "Turns"]
         measured = _table([*header, "Paper's F1 / BLEU"], [_cells(point) for point in self.points])
         parts = [f"# {self.title}", measured, *self.notes]
+        signature = next(point.signature for point in self.points if point.signature)
+        parts.append(f"The first run's signature is `{signature}`. The JSON file has each run's.")
         if self.quoted:
             conditions = list(next(iter(self.quoted.values())))
             rows = [[system, *map(_quoted, figures.values())] for system, figures in self.quoted.items()]
