@@ -1,0 +1,59 @@
+"""What to say when nothing was looked up, or the table cannot answer."""
+
+from qtod.grounding import phrases
+from qtod.grounding.slots import Role, Sentence, Slot, listed, say
+from qtod.reading.query import AmbiguousColumn, MissingColumn, NotComparable, Unreadable
+from qtod.request import Act
+from qtod.settings import Settings
+from qtod.tables import Kind, Table
+
+_MAX_TOPICS = 5
+_SMALL_TALK = {
+    Act.THANKS: "You're welcome! Ask me anything else you need.",
+    Act.BYE: "Goodbye!",
+    Act.OKAY: "All right. What else would you like to know?",
+    Act.UNCLEAR: "Sorry, I couldn't follow that. Could you say it another way?",
+}
+
+
+def small_talk(act: Act, table: Table, settings: Settings) -> list[Sentence]:
+    things = Slot(Role.THINGS, phrases.things(table))
+    if act in _SMALL_TALK:
+        return [say(act, _SMALL_TALK[act])]
+    if act == Act.GREETING and settings.greeting:
+        return [_owners(settings.greeting)]
+    if act == Act.GREETING:
+        return [say(act, "Hello! What would you like to know about these ", things, "?")]
+    if act == Act.HELP:
+        return [say(act, "I can find, count and compare ", things, "."), _topics(table)]
+    if act == Act.ACTION:
+        contact = [_owners(settings.contact)] if settings.contact else []
+        return [say(act, "Sorry, I can't do that for you. I can only look things up."), *contact]
+    return [say(act, "Sorry, I can only answer questions about these ", things, ".")]
+
+
+def inability(cause: Unreadable, table: Table, message: str) -> list[Sentence]:
+    if isinstance(cause, MissingColumn):
+        wanted = Slot(Role.TEXT, cause.text if phrases.echoes(cause.text, message) else "that")
+        return [say("no column", "I don't have any information on ", wanted, "."), _topics(table)]
+    if isinstance(cause, AmbiguousColumn):
+        options = listed([column.label for column in cause.options], "or")
+        return [say("which column", "Do you mean ", Slot(Role.TEXT, options), "?")]
+    if isinstance(cause, NotComparable):
+        label = Slot(Role.LABEL, cause.column.label)
+        return [say("not numbers", "I can't work that out, because ", label, " does not hold numbers.")]
+    return [say("no reference", "I can't tell which one you mean. Could you give me its name?")]
+
+
+def topics(table: Table) -> list[str]:
+    """The labels most worth asking about."""
+    columns = [c for c in table.columns if c != table.naming and not c.identifier and c.kind != Kind.LINK]
+    return [phrases.label(column) for column in columns[:_MAX_TOPICS] or table.columns[:_MAX_TOPICS]]
+
+
+def _topics(table: Table) -> Sentence:
+    return say("topics", "You can ask about ", Slot(Role.TEXT, listed(topics(table), "or")), ".")
+
+
+def _owners(text: str) -> Sentence:
+    return say("owner", Slot(Role.TEXT, text))

@@ -1,0 +1,52 @@
+"""The short forms that tables use for what people say in full, and the reverse."""
+
+from collections import defaultdict
+from functools import cache
+
+from qtod.text import tokens
+
+
+def short_forms(text: str) -> list[str]:
+    """Initials, the codes of countries, states and languages, and clipped words: "fwd", "ca", "eng", "auto"."""
+    typed = tokens(text)
+    if not typed or not all(token.isalpha() for token in typed):
+        return []
+    if len(typed) > 1:
+        return [*_codes().get(" ".join(typed), ()), *["".join(token[0] for token in typed)] * (len(typed) > 2)]
+    return [*_codes().get(typed[0], ()), *(typed[0][:size] for size in (5, 4, 3) if size < len(typed[0]) - 2)]
+
+
+def long_forms(text: str) -> list[str]:
+    """The countries that a code such as "usa" stands for."""
+    code = "".join(tokens(text))
+    if not 2 <= len(code) <= 3:
+        return []
+    return [name for name, codes in _countries().items() if code in codes] + _countries().get(code, [])
+
+
+@cache
+def _countries() -> dict[str, list[str]]:
+    import pycountry
+
+    codes = {"united kingdom": ["uk"], "britain": ["uk", "gb"], "uk": ["gb"], "america": ["us", "usa"], "usa": ["us"]}
+    for country in pycountry.countries:
+        name = " ".join(tokens(getattr(country, "common_name", country.name)))
+        codes.setdefault(name, []).extend([country.alpha_2.lower(), country.alpha_3.lower()])
+    return codes
+
+
+@cache
+def _codes() -> dict[str, list[str]]:
+    import pycountry
+
+    codes = defaultdict(list, {name: list(found) for name, found in _countries().items()})
+    for state in pycountry.subdivisions:
+        if state.country_code in ("US", "CA", "AU"):
+            codes[" ".join(tokens(state.name))].append(state.code[3:].lower())
+    for language in pycountry.languages:
+        if hasattr(language, "alpha_2"):
+            codes[" ".join(tokens(language.name))] += [
+                language.alpha_2,
+                getattr(language, "bibliographic", language.alpha_3),
+            ]
+    return codes

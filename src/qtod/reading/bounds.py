@@ -1,0 +1,98 @@
+"""Conditions on numbers, dates and times."""
+
+import math
+import re
+from datetime import date, timedelta
+
+from qtod.retrieval.protocol import AnyOf, Between, Filter
+from qtod.tables import Column, Kind, parse_clock, parse_day_part, parse_period, parse_quantity
+from qtod.text import WEEKDAYS, fold
+from qtod.units import convert
+
+_EPOCH = date(1970, 1, 1)
+_MAX_YEARS = 10  # of a date column, searched for "on a friday" or "in march"
+_ABOUT = {Kind.DATE: 3, Kind.TIME: 30}  # days, minutes
+_ABOUT_SHARE, _ABOUT_YEARS = 0.1, 2
+_CONVERSION_SLACK = 0.01
+
+Span = tuple[float, float]
+
+
+def read_bound(column: Column, operator: str, text: str, today: date) -> Filter | None:
+    """None where the text is no value of the column's kind."""
+    if column.kind == Kind.DATE and operator == "is" and (days := _recurring_days(column, text)):
+        return AnyOf(tuple(Between(column.header, *span) for span in days))
+    pieces = re.split(r" (?:and|to) ", text, maxsplit=1) if operator == "between" else [text]
+    if len(pieces) == 2 and (unit := re.fullmatch(r"[\d.:]+( ?[^\d\s]+)", pieces[1])) and pieces[0][-1].isdigit():
+        pieces[0] += unit[1]  # "1 and 2 m"
+    spans = [span for piece in pieces if (span := _span(column, piece, today, operator == "is"))]
+    if len(spans) < len(pieces):
+        return None
+    low, high = min(span[0] for span in spans), max(span[1] for span in spans)
+    if operator == "about":
+        slack = _ABOUT.get(column.kind) or (_ABOUT_YEARS if holds_years(column) else abs(low) * _ABOUT_SHARE)
+        low, high = low - slack, high + slack
+    low, high = {
+        "under": (-math.inf, math.nextafter(low, -math.inf)),
+        "over": (math.nextafter(high, math.inf), math.inf),
+        "at most": (-math.inf, high),
+        "at least": (low, math.inf),
+    }.get(operator, (low, high))
+    return Between(column.header, low, high)
+
+
+def holds_years(column: Column) -> bool:
+    named = re.search(r"\b(year|yr|founded|built|released?|born|established|opened)\b", column.label)
+    return bool(named) and 1500 < (column.highest or 0) < 2200
+
+
+def holds_fractions(column: Column) -> bool:
+    return not column.unit and 0 <= (column.lowest or 0) < (column.highest or 0) <= 1
+
+
+def day_names(text: str, today: date) -> list[str]:
+    """The weekdays that "fridays", "weekend" or "tomorrow" stand for."""
+    text = re.sub(r"^(on |at )?(a |the |any )?|s$", "", text)
+    groups = {"weekend": WEEKDAYS[5:], "weekday": WEEKDAYS[:5], **{day: (day,) for day in WEEKDAYS}}
+    ahead = {"today": 0, "tonight": 0, "tomorrow": 1}
+    return [WEEKDAYS[(today.weekday() + ahead[text]) % 7]] if text in ahead else list(groups.get(text, ()))
+
+
+def _span(column: Column, text: str, today: date, exact: bool) -> Span | None:
+    if column.kind == Kind.DATE:
+        return parse_period(text, today)
+    if column.kind == Kind.TIME:
+        clock = parse_clock(text)
+        return parse_day_part(text) if clock is None else (clock, clock)
+    if holds_years(column):
+        if decade := re.fullmatch(r"(\d{3}0)'?s", text):
+            return int(decade[1]), int(decade[1]) + 9
+        if text in (years := ("last year", "this year", "next year")):
+            year = today.year + years.index(text) - 1
+            return year, year
+    quantity = parse_quantity(text)
+    if quantity is None:
+        return None
+    if quantity.unit == "%" and holds_fractions(column):
+        value = float(f"{quantity.value / 100:.12g}")
+        return value, value
+    converted = convert(quantity.value, quantity.unit, column.unit)
+    if converted is None or converted == quantity.value:
+        return quantity.value, quantity.value
+    slack = abs(converted) * _CONVERSION_SLACK if exact else 0
+    return converted - slack, converted + slack
+
+
+def _recurring_days(column: Column, text: str) -> list[Span]:
+    """Every Friday, or every March, among a column's dates."""
+    if column.lowest is None or column.highest is None:
+        return []
+    last = int(column.highest)
+    first = max(int(column.lowest), last - 366 * _MAX_YEARS)
+    if not re.search("to(day|night|morrow)", text) and (names := day_names(text, _EPOCH)):
+        weekdays = {WEEKDAYS.index(name) for name in names}
+        return [(day, day) for day in range(first, last + 1) if (_EPOCH.weekday() + day) % 7 in weekdays]
+    if re.search(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", fold(text)) and not re.search(r"\d{4}", text):
+        years = range((_EPOCH + timedelta(column.lowest)).year, (_EPOCH + timedelta(last)).year + 1)
+        return [span for year in years if (span := parse_period(f"{text} {year}", _EPOCH))]
+    return []

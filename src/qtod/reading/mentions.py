@@ -1,0 +1,60 @@
+"""The stretches of a message that the table holds: the model's only view of the cells."""
+
+import re
+from dataclasses import dataclass
+
+from qtod.reading.columns import ColumnFinder
+from qtod.reading.spelling import is_english
+from qtod.reading.values import Match, ValueFinder
+from qtod.tables import Kind
+from qtod.text import FILLER, fold, stem, tokens
+
+MAX_MENTIONS = 8
+_MAX_WORDS = 10
+_PAUSE = re.compile(r"[;?!|]|[,.:](?!\S)|\.{2,}")
+
+
+@dataclass(frozen=True)
+class Mention:
+    text: str
+    match: Match
+
+    def __str__(self) -> str:
+        return f"{self.text} {'=' if self.match.whole else 'in'} {fold(self.match.column.label)}"
+
+
+def find_mentions(message: str, values: ValueFinder, columns: ColumnFinder) -> list[Mention]:
+    """The longest matches from left to right. Past the limit, whole values and long phrases are kept."""
+    capitals = set(re.findall(r"\b[A-Z]{2,}\b", message)) if not message.isupper() else set()
+    found: dict[str, Mention] = {}
+    for stretch in _PAUSE.split(fold(message)):
+        typed = [word for piece in stretch.split() if tokens(word := piece.strip("\"'()[]*.,"))]
+        start = 0
+        while start < len(typed):
+            for end in range(min(start + _MAX_WORDS, len(typed)), start, -1):
+                phrase = " ".join(typed[start:end])
+                if match := _telling_match(phrase, values, columns, phrase.upper() in capitals):
+                    found.setdefault(phrase, Mention(phrase, match))
+                    start = end - 1
+                    break
+            start += 1
+    kept = sorted(found.values(), key=lambda mention: (not mention.match.whole, -len(mention.text)))[:MAX_MENTIONS]
+    return [mention for mention in found.values() if mention in kept]
+
+
+def _telling_match(phrase: str, values: ValueFinder, columns: ColumnFinder, in_capitals: bool) -> Match | None:
+    typed = tokens(phrase)
+    lettered = [token for token in typed if token not in FILLER and token.isalpha()]
+    if not lettered and not in_capitals and not re.search(r"\d[:/x-]\d", phrase):
+        return None
+    for match in values.literal(phrase):
+        if match.whole:
+            return match
+        telling = [token for token in lettered if stem(token) not in columns.label_words | columns.noun_words]
+        if typed[0] in FILLER or typed[-1] in FILLER or not any(len(token) > 2 or len(typed) > 1 for token in telling):
+            continue
+        # In a long table nearly every word is in some title or description; one that is in few says little.
+        free_text = match.column.kind in (Kind.TEXT, Kind.PROSE) and match.column.distinct > 200
+        if not (free_text and len(typed) == 1 and match.rows < 10 and is_english(typed[0])):
+            return match
+    return None

@@ -1,0 +1,99 @@
+"""From a request to a typed query on one table."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from typing import assert_never
+
+from qtod.dialogue import Shown
+from qtod.reading.avoidance import avoiding
+from qtod.reading.columns import ColumnFinder
+from qtod.reading.conditions import ConditionReader
+from qtod.reading.mentions import Mention, find_mentions
+from qtod.reading.names import NameFinder, referred_to
+from qtod.reading.query import NO_ROW, Condition, MissingColumn, NotComparable, Query, Unreadable
+from qtod.reading.values import ValueFinder
+from qtod.request import DETAILS, Bound, Clause, Group, Head, Named, Reference, Request, Sort, Times, Top, Value
+from qtod.retrieval.lexicon import Lexicon
+from qtod.retrieval.protocol import Order, Retriever
+from qtod.retrieval.terms import is_text
+from qtod.tables import Column, Kind, Table
+
+_NOTHING_SHOWN = Shown()
+
+
+class Reader:
+    def __init__(
+        self, table: Table, lexicon: Lexicon, retriever: Retriever, today: Callable[[], date] = date.today
+    ) -> None:
+        self.table, self.lexicon = table, lexicon
+        self.columns = ColumnFinder(table)
+        self.values = ValueFinder(table, lexicon, retriever, self.columns)
+        self._names = NameFinder(table, retriever, self.values)
+        self._conditions = ConditionReader(table, self.columns, self.values, today)
+
+    def mentions(self, message: str) -> list[Mention]:
+        return find_mentions(message, self.values, self.columns)
+
+    def read(self, request: Request, shown: Shown = _NOTHING_SHOWN) -> Query:
+        """Raises `Unreadable` where the table cannot answer."""
+        query = Query(request.head, self._targets(request), details=DETAILS in request.targets)
+        for clause in request.clauses:
+            query = self._with(query, clause, shown)
+        return query
+
+    def read_lasting(self, clause: Clause) -> list[Condition]:
+        """A personal constraint, read as widely as is safe; nothing where it does not apply to this table."""
+        if isinstance(clause, Value) and clause.negated and not clause.column:
+            return [avoiding(clause, self.table, self.values)]
+        try:
+            return [found for found in self.read(Request(Head.FIND, (), (clause,))).conditions if found.column]
+        except Unreadable:
+            return []
+
+    def _with(self, query: Query, clause: Clause, shown: Shown) -> Query:
+        match clause:
+            case Value() | Bound():
+                return replace(query, conditions=(*query.conditions, *self._conditions.read(clause)))
+            case Reference():
+                return replace(query, picks=(*query.picks, *referred_to(clause, shown)))
+            case Named(name):
+                if pick := self._names.find(name, shown):
+                    return replace(query, picks=(*query.picks, pick))
+                matches = self.values.literal(name)
+                conditions = self._conditions.read(Value(name)) if matches else []
+                return replace(query, conditions=(*query.conditions, *(conditions or [Condition(clause, NO_ROW)])))
+            case Sort(text, descending):
+                if text == "first" and not self.columns.all(text):
+                    return replace(query, fewest_first=not descending)
+                column = _comparable(self.columns.one(text))
+                return replace(query, order=Order(column.header, descending), fewest_first=not descending)
+            case Group(text):
+                return replace(query, group=self.columns.one(text))
+            case Top(count):
+                return replace(query, top=count)
+            case Times(count):
+                return replace(query, times=count)
+        assert_never(clause)
+
+    def _targets(self, request: Request) -> tuple[Column, ...]:
+        if request.head in (Head.AVERAGE, Head.TOTAL):
+            column = self.columns.one(request.targets[0])
+            if column.kind not in (Kind.NUMBER, Kind.FLAG):
+                raise NotComparable(column)
+            return (column,)
+        if request.head == Head.VALUES:
+            return (self.columns.one(request.targets[0]),)
+        found: list[Column] = []
+        for text in request.targets:
+            columns = self.columns.all(text)
+            if not columns and text != DETAILS:
+                raise MissingColumn(text)
+            found += columns
+        return tuple(dict.fromkeys(found))
+
+
+def _comparable(column: Column) -> Column:
+    if is_text(column):
+        raise NotComparable(column)
+    return column

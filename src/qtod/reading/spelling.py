@@ -1,0 +1,62 @@
+"""Typos: a typed word is mended only if the table lacks it and it is no English word."""
+
+from collections.abc import Container
+from functools import cache, lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from qtod.retrieval.lexicon import Lexicon
+from qtod.text import FILLER, stem
+
+_MIN_ROOT = 4
+# Endings that leave a word about the same thing: "wooden", "Italian", "fishing".
+_ENDINGS = ("ian", "ean", "ese", "ish", "ing", "ed", "en", "an", "ic", "al", "n", "y", "e", "a", "o", "")
+
+
+def is_typo(a: str, b: str) -> bool:
+    short, long = sorted((len(a), len(b)))
+    if short < 4 or a[0] != b[0] or (long == 4 and sorted(a) != sorted(b)):
+        return False
+    return OSA.distance(a, b) <= (2 if short >= 7 else 1)
+
+
+@cache
+def _english() -> Container[str]:
+    from spellchecker import SpellChecker
+
+    return frozenset(SpellChecker().word_frequency.dictionary)
+
+
+def is_english(token: str) -> bool:
+    return token in _english()
+
+
+class Speller:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self.mend = lru_cache(1 << 12)(self._mend)
+
+    def _mend(self, token: str) -> str:
+        """The table's term for a typed word, or else the word's own stem."""
+        term = stem(token)
+        if len(token) < 4 or token in FILLER or not token.isalpha() or self._lexicon.with_term(term):
+            return term
+        for plural, singular in (("es", ""), ("ves", "f"), ("ves", "fe"), ("men", "man"), ("i", "us")):
+            guess = stem(token.removesuffix(plural) + singular)
+            if token.endswith(plural) and self._lexicon.with_term(guess):
+                return guess
+        near = process.extract(
+            term, self._lexicon.terms_starting(term[0]), scorer=OSA.distance, score_cutoff=2, limit=20
+        )
+        typos = [(distance, -self._rows(word), word) for word, distance, _ in near if is_typo(term, word)]
+        return min(typos)[2] if typos and not is_english(token) else term
+
+    def relatives(self, term: str) -> list[str]:
+        """The table's terms with the same root."""
+        roots = [term.removesuffix(end) for end in _ENDINGS if term.endswith(end) and len(term) - len(end) >= _MIN_ROOT]
+        forms = dict.fromkeys(root + end for root in roots for end in _ENDINGS)
+        return [form for form in forms if form != term and self._lexicon.with_term(form)]
+
+    def _rows(self, term: str) -> int:
+        return sum(self._lexicon.with_term(term).values())

@@ -1,0 +1,149 @@
+"""Where in the table a few words occur."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from qtod.reading.abbreviations import long_forms, short_forms
+from qtod.reading.columns import ANY_ROW, ColumnFinder
+from qtod.reading.spelling import Speller, is_english
+from qtod.retrieval.lexicon import Lexicon
+from qtod.retrieval.protocol import Contains, Equals, Retriever
+from qtod.retrieval.terms import DENIED, is_text, key_of, parts_of, terms_of
+from qtod.tables import Column, Kind, Table
+from qtod.text import FILLER, fold, stem, tokens, words
+
+_MIN_COMPOUND_PART = 3
+
+
+@dataclass(frozen=True)
+class Match:
+    column: Column
+    filter: Equals | Contains
+    rows: int
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.filter, Equals)
+
+
+class ValueFinder:
+    def __init__(self, table: Table, lexicon: Lexicon, retriever: Retriever, columns: ColumnFinder) -> None:
+        self._table, self._lexicon, self._retriever, self._columns = table, lexicon, retriever, columns
+        self.speller = Speller(lexicon)
+        self.literal = lru_cache(1 << 12)(self._literal)
+
+    def find(self, text: str, column: Column | None = None) -> list[Match]:
+        """Each column's match for a value, best first, by the strictest reading that finds any."""
+        for attempt in (self.literal, self._trimmed, self._scattered, self._related, self._abbreviated):
+            if matches := [match for match in attempt(text) if column in (None, match.column)]:
+                return matches
+        return self._by_initial(text, column) if column else []
+
+    def telling_words(self, text: str) -> list[str]:
+        """The text's tokens, less filler and words for the rows themselves."""
+        generic = ANY_ROW | self._columns.noun_words
+        return [token for token in tokens(text) if token not in FILLER and stem(token) not in generic]
+
+    def terms(self, text: str) -> tuple[str, ...]:
+        """The table's terms for the text, typos mended."""
+        mended = {stem(token): self.speller.mend(token) for token in tokens(text)}
+        return tuple(mended.get(term, term) for term in terms_of(text))
+
+    def containing(self, terms: tuple[str, ...], adjacent: bool = True) -> list[Match]:
+        holders = [self._lexicon.with_term(term) for term in terms]
+        matches = []
+        for column in holders[0] if holders else ():
+            if all(column in held for held in holders):
+                filter = Contains(column.header, terms, adjacent)
+                rows = self._retriever.select(filter, limit=0).total if len(terms) > 1 else holders[0][column]
+                matches += [Match(column, filter, rows)] if rows else []
+        return matches
+
+    def equal(self, key: str) -> list[Match]:
+        return [Match(column, Equals(column.header, key), rows) for column, rows in self._lexicon.with_key(key).items()]
+
+    def spelling(self, match: Match) -> str:
+        """The matched words as the table writes them."""
+        cell: str = self._table.cells[self._retriever.select(match.filter, limit=1).rows[0], match.column.header]
+        if isinstance(match.filter, Equals):
+            return next((part for part in (cell, *parts_of(cell)) if key_of(part) == match.filter.key), cell)
+        terms = [term.removeprefix(DENIED) for term in match.filter.terms]
+        written = dict.fromkeys(word for word in re.findall(r"[^\s,;:()/]+", cell) if set(words(word)) & set(terms))
+        return "no " * match.filter.terms[0].startswith(DENIED) + " ".join(written)
+
+    def _literal(self, text: str) -> list[Match]:
+        """The words as typed, side by side, but for plurals and typos."""
+        whole = self.equal(key_of(text))
+        if not whole and not self.telling_words(text):
+            return []
+        terms = self.terms(text)
+        whole = whole or self.equal(key_of(" ".join(map(self.speller.mend, tokens(text)))))
+        whole = whole or self.equal(key_of(re.sub(r"(?<=\d)'?s$", "", text)))  # "737s"
+        partial = self.containing(terms)
+        if terms != words(text):  # a name such as "No Country" denies nothing
+            partial += [match for match in self.containing(words(text)) if match.column == self._table.naming]
+        taken = {match.column for match in whole}
+        return self._ranked([*whole, *(match for match in partial if match.column not in taken)])
+
+    def _trimmed(self, text: str) -> list[Match]:
+        """Without filler, then without the words of labels too: "ips panel"."""
+        telling = self.telling_words(text)
+        unlabelled = [token for token in telling if stem(token) not in self._columns.label_words]
+        return self.literal(" ".join(telling)) or self.literal(" ".join(unlabelled))
+
+    def _scattered(self, text: str) -> list[Match]:
+        """In any order, or with a compound joined or split."""
+        telling = self.telling_words(text)
+        spread = self.containing(self.terms(" ".join(telling)), adjacent=False)
+        if spread or not 0 < len(telling) <= 2:
+            return self._ranked(spread)
+        joined = "".join(telling)
+        cuts = range(_MIN_COMPOUND_PART, len(joined) - _MIN_COMPOUND_PART + 1)
+        forms = [(stem(joined),), *((stem(joined[:cut]), stem(joined[cut:])) for cut in cuts)]
+        return self._ranked(match for terms in forms for match in self.containing(terms))
+
+    def _related(self, text: str) -> list[Match]:
+        """Another form of the word among a column's recurring values: "italian" for Italy."""
+        telling = self.telling_words(text)
+        forms = self.speller.relatives(stem(telling[0])) if len(telling) == 1 else []
+        return self._ranked(m for form in forms for m in self.literal(form)[:1] if self._recurs(m.column))
+
+    def _abbreviated(self, text: str) -> list[Match]:
+        text = " ".join(self.telling_words(text)) or text
+        if not any(map(self._recurs, self._table.columns)):
+            return []
+        for form in (*short_forms(text), *long_forms(text)):
+            if matches := [match for match in self.equal(key_of(form)) if self._recurs(match.column)]:
+                if len(form) > 2 and fold(text).startswith(form) and is_english(form):
+                    continue  # "carpet" is not Car
+                return self._ranked(matches)
+        return []
+
+    def _by_initial(self, text: str, column: Column) -> list[Match]:
+        """ "sex is female" finds F, where the column has only a few values."""
+        initials = "".join(token[0] for token in tokens(text) if token.isalpha())
+        return [match for match in self.equal(initials) if match.column == column and column.distinct <= 4]
+
+    def _recurs(self, column: Column) -> bool:
+        plain = is_text(column) and column.kind not in (Kind.PROSE, Kind.LINK) and not column.identifier
+        return plain and column != self._table.naming
+
+    def _ranked(self, matches: Iterable[Match]) -> list[Match]:
+        return sorted(matches, key=lambda match: (self._rank(match), -match.rows))
+
+    def _rank(self, match: Match) -> int:
+        """A value that rows share comes before a name, and a name before words in free text."""
+        column = match.column
+        if column == self._table.naming:
+            return 2 if match.whole else 4
+        if not self._recurs(column):
+            return 3 if match.whole else 6 + column.identifier
+        if match.whole:
+            return 0
+        if column.kind == Kind.TEXT and column.distinct > max(20, 0.9 * column.filled):
+            return 5
+        return 1 if match.rows > 1 else 3

@@ -1,0 +1,1 @@
+"""Finding rows: one protocol, and one module for each back end."""

@@ -1,0 +1,1 @@
+"""From a message and the conversation's state to a request that can be trusted."""

@@ -1,0 +1,49 @@
+"""One message, with all that is known of it before the model reads it."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass
+
+from qtod.dialogue import State
+from qtod.generation.prompts import plain, query_prompt
+from qtod.grounding.numbers import Number, numbers_in
+from qtod.reading.mentions import Mention
+from qtod.reading.reader import Reader
+from qtod.request import Clause, Value
+
+_SPELT_OUT = 10  # the model knows the numbers up to here as words
+
+
+@dataclass(frozen=True)
+class Context:
+    reader: Reader
+    state: State
+    message: str  # as the model sees it
+    mentions: list[Mention]
+    numbers: list[Number]
+
+    @classmethod
+    def of(cls, message: str, reader: Reader, state: State) -> Context:
+        return cls(reader, state, plain(message), reader.mentions(message), numbers_in(plain(message)))
+
+    @property
+    def carried(self) -> tuple[Clause, ...]:
+        """The clauses that earlier turns have vouched for."""
+        return (*self.state.search, *(self.state.request.clauses if self.state.request else ()))
+
+    def hints(self) -> list[str]:
+        earlier = ", ".join(c.text for c in self.state.search if isinstance(c, Value) and not c.column)
+        hints = [plain(str(mention)) for mention in (*self.reader.mentions(earlier), *self.mentions)]
+        hints += [
+            f"{n.text} = {n.digits}"
+            for n in self.numbers
+            if n.value > _SPELT_OUT and not n.text.replace(".", "").isdigit()
+        ]
+        return list(dict.fromkeys(hints))
+
+    def prompt(self, hints: list[str] | None = None, rng: random.Random | None = None) -> str:
+        search, request = self.state.search, self.state.request
+        turn = request and request.with_clauses([c for c in request.clauses if request.picks_rows or c not in search])
+        hints = self.hints() if hints is None else hints
+        return query_prompt(self.reader.table, "; ".join(map(str, search)), str(turn or ""), hints, self.message, rng)
