@@ -84,6 +84,23 @@ def test_an_accent_far_into_the_file(save):
     assert read_table(save(f"name,price\n{rows}Crème,£2\n".encode("cp1252"))).cells.row(-1) == ("Crème", "£2")
 
 
+def test_valid_utf8_is_never_taken_for_a_code_page(save):
+    assert read_table(save("name,price\n控闯悲拜,２５\nTea,3\n")).cells.row(0) == ("控闯悲拜", "２５")
+
+
+def test_a_row_of_units_joins_the_header(save):
+    table = read_table(save("name,weight,price\n,(kg),EUR\nMug,0.4,5\nPan,2,30\n"))
+    assert (len(table), [column.unit for column in table.columns]) == (2, ["", "kg", "€"])
+
+
+def test_a_file_with_no_header(save):
+    assert read_table(save("Mug,4.50\nPan,30.00\n")).cells.to_dicts()[0] == {"column 1": "Mug", "column 2": "4.50"}
+
+
+def test_a_header_is_never_a_polars_pattern():
+    assert read_table([{"*": "a", "^x$": "<b>b</b>"}]).cells.to_dicts() == [{"column 1": "a", "x$": "b"}]
+
+
 def test_a_row_named_total_is_kept(save):
     assert len(read_table(save("name,price,town\nShell,1.5,York\nEsso,1.6,Hull\nTotal,1.4,Bath\n"))) == 3
 
@@ -191,7 +208,8 @@ def test_a_woocommerce_export(save):
     table = read_table(
         save(
             "ID,Type,SKU,Name,Description,Regular price,Categories,Parent\n"
-            "1,variable,tee,Tee,Soft\\nand warm,,Tops,\n2,variation,tee-s,Tee - S,,10,,tee\n3,variation,,Tee - M,,12,,id:1\n"
+            "1,variable,tee,Tee,Soft\\nand warm,,Tops,\n"
+            "2,variation,tee-s,Tee - S,,10,,tee\n3,variation,,Tee - M,,12,,id:1\n"
         )
     )
     assert table.cells["Description", "Categories"].rows() == [("Soft and warm", "Tops")] * 3

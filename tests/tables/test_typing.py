@@ -187,3 +187,10 @@ def test_a_saved_table_opens_the_same(tmp_path, monkeypatch, mapped_bytes):
     (tmp_path / "cells.arrow").write_bytes(b"ARROW1 cut short")
     with pytest.raises(CacheError):
         open_table(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "cell", ["<a " + "a=" * 45_000, "<script " * 12_000, "http://a" + ",http://a" * 9_000 + " x"], ids="abc"
+)
+def test_a_cell_that_invites_backtracking_is_read(cell):
+    assert read_table([{"tags": cell}, {"tags": "b"}]).cells["tags"].to_list() == [cell.strip(), "b"]

@@ -16,7 +16,7 @@ _CONTROLS = re.compile(rf"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:
 _INLINE = "a|b|i|u|s|em|strong|span|font|sub|sup|small|code|mark"
 _BLOCK = "p|br|hr|div|ul|ol|li|h[1-6]|table|thead|tbody|tr|td|th|img|meta|blockquote|pre|section|html|body|iframe"
 _HIDDEN = re.compile(r"<(script|style)\b[^<>]*>.*?(?:</\1>|$)|<!--.*?(?:-->|$)", re.IGNORECASE | re.DOTALL)
-_TAG = re.compile(rf"</?(?:({_INLINE})|{_BLOCK})(?:\s[^<>]*=[^<>]*)?\s*/?>", re.IGNORECASE)
+_TAG = re.compile(rf"</?(?:({_INLINE})|{_BLOCK})(?:\s[^<>=]*+=[^<>]*+)?\s*/?>", re.IGNORECASE)
 _NEXT_ITEM = re.compile(r"\.?\s?</li>\s*<li\b[^<>]*>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _NEEDS_WORK = rf"[{_CONTROL}\t\n\r\xa0\u2028\u2029]|<[a-zA-Z/!]|&#?[a-zA-Z0-9]+;"
@@ -33,7 +33,8 @@ def plain_text(text: str) -> str:
 def tidy_headers(headers: list[str]) -> list[str]:
     for header in headers:
         limits.check_cell(len(header), "the header")
-    return unique_names(map(plain_text, headers))
+    # polars would take "*" or "^x$" as a pattern that picks other columns.
+    return unique_names(re.sub(r"^\*$|^\^[\^ ]*+(?=.*\$$)", "", plain_text(header)) for header in headers)
 
 
 def trimmed(strings: pl.Expr) -> pl.Expr:

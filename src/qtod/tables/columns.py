@@ -17,7 +17,7 @@ _YES = {"yes", "y", "true", "t", "1", "1.0", "✓", "✔", "✅", "x", "ja", "ou
 _NO = {"no", "n", "false", "f", "0", "0.0", "✗", "✘", "❌", "nein", "non"}
 _TICKS = {"✓", "✔", "✅", "x"}
 _UNSURE = {"?", "na", "unknown", "tbc", "tbd"}
-_LINK = re.compile(r"(?:https?://|www\.)\S+(?:[,;|] ?https?://\S+)*|\S+\.(?:jpe?g|png|gif|webp|svg|pdf)", re.IGNORECASE)
+_LINK = re.compile(r"(?:https?://|www\.)\S++(?: https?://\S++)*|\S+\.(?:jpe?g|png|gif|webp|svg|pdf)", re.IGNORECASE)
 _DIGIT_CODE = re.compile(r"0\d+|\d{16,}")
 _PHONE = re.compile(r"\+\d[\d ().-]{7,}|\(?\d{2,5}\)?[ .-]\d{3,4}[ .-]\d{4}|0\d{2,4}[ -]\d[\d -]{4,}|\d{3}-\d{4}")
 _CODE = re.compile(r"(?=.*\d)#?[A-Z0-9]+(?:[-_/.][A-Z0-9]+)*|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{24,}")
@@ -55,12 +55,9 @@ def _read_column(cells: Cells, usual_point: str | None, usual_order: bool | None
     )
     if reading is None:
         return _read_text(cells)
-    if reading.kind in (Kind.NUMBER, Kind.DATE, Kind.TIME) and reading.values is not None:
-        unread = cells.series.filter(reading.values.is_null()).drop_nulls() if reading.values.has_nulls() else ()
-        if len(unread):
-            return replace(
-                reading, note=f'{len(unread):,} of its cells, such as "{unread[0][:40]}", cannot be compared'
-            )
+    if reading.values is not None and reading.kind != Kind.LIST and reading.values.count() < cells.filled:
+        unread = cells.series.filter(reading.values.is_null()).drop_nulls()
+        return replace(reading, note=f'{len(unread):,} of its cells, such as "{unread[0][:40]}", cannot be compared')
     return reading
 
 

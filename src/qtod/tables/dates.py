@@ -10,7 +10,7 @@ from qtod.tables.moments import Moment, read_date, read_hours
 from qtod.tables.reading import Cells, Reading, bands
 from qtod.tables.table import Kind
 
-_DATE_LIKE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d$|\d/\d{4}|[A-Za-z]{3}.*\d\d")
+_DATE_LIKE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d$|\d/\d{4}|[A-Za-z]{3}.{0,20}\d\d")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/-])\d\d?[-/]\d\d?[-/]\d\d")
 _CLOCK_LIKE = re.compile(r"\d:\d\d|\dh\d\d$|\d ?[ap]\.?m|noon|midnight", re.IGNORECASE)
 _ISO = r"^\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z| ?[-+]\d\d:?\d\d)?)?$"
@@ -20,7 +20,7 @@ _NOT_DATES = vocabulary("version season")
 
 def day_orders(sample: Iterable[str]) -> set[bool]:
     """True if some cell can only have its day first, and False if some cell can only have its month first."""
-    orders = set()
+    orders: set[bool] = set()
     for cell in filter(_DAY_AND_MONTH.search, sample):
         fitting = [order for order in (True, False) if read_date(cell, order)]
         orders.update(fitting if len(fitting) == 1 else ())

@@ -1,19 +1,22 @@
 """Which encoding a text file has."""
 
+import math
 from pathlib import Path
 
 from qtod.errors import TableError
 
-# What spreadsheets save. Among all code pages, a short Western file is often taken for a Central European one.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+# What spreadsheets save. Among all code pages, a file with one "£" is often taken for Polish or Russian.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 
 
 def encoding_of(path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(_sample(path), cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    matches = from_bytes(_sample(path), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # Its own ranking can put Windows-1252 above valid UTF-8, so the order of the list decides.
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or str(match).count("\0") > 2 or (match.encoding == "cp1252" and match.chaos > 1):
         raise TableError("it is not text, or not in a known encoding; save it as UTF-8")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 

@@ -35,6 +35,8 @@ def read_delimited(path: Path) -> Sheet:
         grid = pl.concat(batches, how="diagonal")
     sheet = sheet_of_grid(grid, spills=True)
     sheet.usual_point = None if separator == ";" else "."
+    if encoding == "cp1252":
+        sheet.notes.append("The file is read as Windows-1252. If its letters look wrong, save it as UTF-8.")
     return sheet
 
 
@@ -71,7 +73,7 @@ def _rows(path: Path, encoding: str, separator: str, escape: str | None) -> Iter
                 start = reader.line_num + 1
         except csv.Error as error:
             raise TableError(
-                f"a cell in line {start} has an unclosed quote, or is longer than the limit of {limits.CELL_BYTES:,} bytes"
+                f"a cell in line {start} has an open quote, or passes the limit of {limits.CELL_BYTES:,} bytes"
             ) from error
 
 

@@ -7,8 +7,9 @@ import polars as pl
 
 from qtod.errors import TableError
 from qtod.tables.cleaning import tidy_headers
-from qtod.tables.quantities import read_amount
+from qtod.tables.quantities import CURRENCIES, read_amount
 from qtod.tables.sheet import Sheet
+from qtod.units import unit_of
 
 Row = Sequence[str | None]
 
@@ -16,7 +17,9 @@ HEAD_ROWS = 60
 _FIGURE = re.compile(r"[-+(]?[$£€¥₹]? ?\d[\d.,/: -]*[%$£€)]?")
 _WHOLE = re.compile(r"\d+")
 _TOTAL = r"(?i)^(?:(?:grand |sub[ -]?)?totals?(?: \(.*\)| for .*)?|sum|average|summe|gesamt|totaal|totale):?$"
-_FOOTNOTE = re.compile(r"\*|#|©|(?:source|note|generated|exported|printed|page|end of)s?\b|\(?\d+ (?:row|record)", re.I)
+_FOOTNOTE = re.compile(
+    r"[*©`]|# |(?:source|note)s?:|(?:generated|exported|printed|page \d|end of)\b|\(?\d+ (?:row|record)", re.I
+)
 
 
 def sheet_of_grid(grid: pl.DataFrame, *, spills: bool = False) -> Sheet:
@@ -36,6 +39,12 @@ def sheet_of_grid(grid: pl.DataFrame, *, spills: bool = False) -> Sheet:
         notes.append("The first row looks like data, so the columns have no names.")
     elif place and lines[place] - lines[place - 1] == 1:
         header = _under_groups(head[place - 1], header)
+    if place >= 0 and _gives_units(head[place + 1 :]):
+        place += 1
+        header = [
+            f"{name} ({unit.strip('()[]')})" if name and _is_unit(unit) and unit else name
+            for name, unit in zip(header, head[place], strict=True)
+        ]
     body, lines = grid.slice(place + 1), lines.slice(place + 1)
 
     width = len(header)
@@ -82,7 +91,8 @@ def _header_place(head: Sequence[Row]) -> int:
         figures = _figure_columns(head[place + 2 :])
         names_figures = bool(figures) and all(below[n] and not _is_figure(below[n]) for n in figures)
         uncovered = any(name and not above for above, name in zip(row, below, strict=True))
-        if not (names_figures and (uncovered or len(set(row)) < len(row)) and not any(map(_is_figure, below))):
+        merged = len(set(row)) < len(row) and (None in below or below[0] == row[0] or len(set(below)) < len(below))
+        if not (names_figures and (uncovered or merged) and not any(map(_is_figure, below))):
             return place
     return 0
 
@@ -94,6 +104,20 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
         cell for cell in figures if not _WHOLE.fullmatch(cell) and (found := read_amount(cell)) and found[0] == found[1]
     ]
     return bool(amounts) and all(map(_is_figure, figures))
+
+
+def _is_unit(cell: str | None) -> bool:
+    word = (cell or "").strip("()[]").lower()
+    return word == "%" or word in CURRENCIES or unit_of(word) is not None
+
+
+def _gives_units(rows: Sequence[Row]) -> bool:
+    """Whether the first of these rows has units over columns of figures, and no name of its own."""
+    if len(rows) < 2 or any(map(_is_figure, rows[0])):
+        return False
+    figures = _figure_columns(rows[1:])
+    others = [cell for n, cell in enumerate(rows[0]) if cell and n not in figures and cell[0] not in "([-"]
+    return not others and any(_is_unit(rows[0][n]) for n in figures)
 
 
 def _under_groups(above: Row, header: list[str | None]) -> list[str | None]:
@@ -127,7 +151,7 @@ def _refuse_shifted_rows(body: pl.DataFrame, width: int, strays: pl.Series, line
         moved = any(row[n] and not re.search(r"\d", row[n]) for n in figures) or any(_is_figure(row[n]) for n in worded)
         if moved or (figures and _is_figure(row[width]) and width - 1 in figures):
             raise TableError(
-                f"row {lines[place] + 1} has more cells than the header; put quotes around a cell that holds a separator"
+                f"row {lines[place] + 1} has more cells than the header; quote any cell that holds a separator"
             )
 
 

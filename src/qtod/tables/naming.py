@@ -29,7 +29,8 @@ def choose_naming(columns: Sequence[Column], cells: Sequence[Cells], table_name:
             return column
         raise TableError(f'it has no column "{wanted}" to name the rows by')
     subject = frozenset(words(label_of(table_name)))
-    scores, place = [], 0
+    scores: list[float] = []
+    place = 0
     for column, strings in zip(columns, cells, strict=True):
         leads = column.identifier and len(scores) < 3
         scores.append(_score(column, strings, subject) + 2.5 / (1 if leads else 1 + place))

@@ -37,7 +37,7 @@ _AT_LEAST = re.compile(
 )
 _AT_MOST = re.compile(r"(?:under|below|up to|less than|<=?|≤) ?(.+)|(.+) (?:and|or|&) (?:under|less|below)", re.I)
 _BAND = re.compile(r"(?:from )?(.*?\d.*?)(?: ?- ?| to )(.*\d.*)", re.IGNORECASE)
-_PLAIN_FORMS = str.maketrans("−–—\xa0\u202f\u2009", "---   ")
+_PLAIN_FORMS = str.maketrans("−–—\xa0\u202f\u2009０１２３４５６７８９．，％＄￥", "---   0123456789.,%$¥")
 _LONGEST = 48
 
 

@@ -31,7 +31,7 @@ class SpeltFloat(float):
 
 def sheet_of_records(records: Iterable[Any]) -> Sheet:
     """Nested objects become columns such as "size.width", and a list of objects gives a list for each field."""
-    rows = []
+    rows: list[Mapping[Any, Any]] = []
     for record in records:
         if not isinstance(record, Mapping):
             raise TableError(f"row {len(rows) + 1} is not an object with named fields")

@@ -61,4 +61,7 @@ def read_arrow(path: Path) -> pl.DataFrame:
     import pyarrow as pa  # type: ignore[import-untyped]
 
     mapped = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
-    return pl.DataFrame([pl.Series(name, column) for name, column in zip(mapped.column_names, mapped, strict=True)])
+    columns = zip(mapped.column_names, mapped.columns, strict=True)
+    return pl.DataFrame(
+        [pl.concat([pl.Series(name, chunk) for chunk in column.chunks], rechunk=False) for name, column in columns]
+    )

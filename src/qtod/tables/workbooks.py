@@ -79,7 +79,7 @@ def _survey(path: Path, name: str) -> _Survey:
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             return survey
-        letters, bottom, rest = set(), 0, b""
+        letters, bottom, rest = set[bytes](), 0, b""
         with archive.open(_member(archive, name)) as file:
             while block := file.read(_BLOCK):
                 text, rest = rest + block, block[-100:]
