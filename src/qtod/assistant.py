@@ -39,9 +39,10 @@ class Assistant:
         name: str | None = None,
         model: str | Path | Engine | None = None,
         settings: str | Path | Settings | None = None,
+        retriever: str | None = None,
     ) -> Assistant:
         """Each table is a path, a DataFrame or a list of dicts; a dict of those names them."""
-        catalogs = open_catalogs(tables, name, settings)
+        catalogs = open_catalogs(tables, name, settings, retriever)
         return cls(catalogs, load_engine(model) if isinstance(model, str | Path | None) else model)
 
     def conversation(self, saved: dict[str, Any] | None = None) -> Conversation:

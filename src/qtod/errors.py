@@ -25,6 +25,10 @@ class QueryError(QtodError):
     """A query is outside the grammar."""
 
 
+class RetrieverError(QtodError):
+    """A search cluster cannot be reached, or refuses a request."""
+
+
 class CacheError(QtodError):
     """The cache folder cannot be written."""
 

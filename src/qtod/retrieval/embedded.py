@@ -30,6 +30,8 @@ class EmbeddedIndex:
     @classmethod
     def build(cls, table: Table, batches: Iterable[pl.DataFrame], folder: Path | None = None) -> EmbeddedIndex:
         """Index `terms.documents`, in memory unless a folder is given."""
+        if folder:
+            folder.mkdir()
         index = tantivy.Index(_schema(table), str(folder) if folder else None)
         writer = index.writer(_WRITER_BYTES, num_threads=1)
         for batch in batches:

@@ -55,9 +55,12 @@ class LexiconBuilder:
         self._table = table
         self._counts: list[pl.DataFrame] = [pl.DataFrame(schema=_SCHEMA)]
 
+    def add(self, batch: pl.DataFrame) -> None:
+        self._counts += pl.collect_all(_count(batch, name) for name in batch.columns if name[0] in "tk")
+
     def watch(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         for batch in batches:
-            self._counts += pl.collect_all(_count(batch, name) for name in batch.columns if name[0] in "tk")
+            self.add(batch)
             yield batch
 
     def finish(self) -> Lexicon:

@@ -78,6 +78,13 @@ def analyse(cell: str, column: Column, naming: bool) -> tuple[list[str], list[st
     return [" ".join(terms_of(part)) for part in parts], [*map(key_of, dict.fromkeys([cell, *parts])), *filled]
 
 
+def fields_of(table: Table) -> Iterator[str]:
+    """The fields of `documents`, but for `row` and `id`."""
+    for index, column in enumerate(table.columns):
+        letters = "tk" * (is_text(column) or column == table.naming) + "v" * (not is_text(column)) + "u" * column.ranged
+        yield from (f"{letter}{index}" for letter in letters)
+
+
 def documents(table: Table) -> Iterator[pl.DataFrame]:
     """Batches of rows to index, every field but `row` and `id` a list.
 
