@@ -1,0 +1,34 @@
+"""`qtod ask`."""
+
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from qtod.cli.options import JsonOption, ModelOption, SettingsOption, TablesArgument, utf8
+from qtod.cli.output import emit, say
+
+
+def ask(
+    tables: TablesArgument,
+    message: Annotated[str, typer.Argument(metavar="MESSAGE", help="The question, in quotes.", callback=utf8)],
+    model: ModelOption = None,
+    settings: SettingsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Ask one question about a table.
+
+    A terminal gets the reply and its rows. A pipe or a file gets the reply alone, as one line.
+    """
+    from qtod.cli.opening import open_assistant
+
+    reply = open_assistant(tables, model, settings).conversation().send(message)
+    if as_json:
+        emit(asdict(reply))
+    elif sys.stdout.isatty():
+        from qtod.cli.drawing import draw_reply
+
+        draw_reply(reply)
+    else:
+        say(reply.text)

@@ -1,0 +1,72 @@
+"""Replies and rows, drawn to fit the terminal. Importing this imports rich."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from qtod.cli.output import counted, printable
+from qtod.dialogue import Reply
+
+_INDENT = _GAP = 2
+_WIDEST_CELL = 30
+
+
+def draw_text(text: str, style: str = "", indent: int = 0) -> None:
+    line = Text(printable(text), style)
+    Console().print(Padding.indent(line, indent) if indent else line)
+
+
+def draw_reply(reply: Reply) -> None:
+    draw_text(reply.text)
+    if reply.records or reply.query:
+        print()
+    if reply.records:
+        draw_records(reply.records, reply.columns)
+    if reply.query:
+        parts = [f"read as: {reply.query}"]
+        if reply.reading:
+            parts.append(", ".join(reply.reading))
+        if reply.total is not None:
+            parts.append(counted(reply.total, "row"))
+        draw_text(" · ".join(parts), "dim", _INDENT)
+
+
+def draw_records(records: Sequence[dict[str, Any]], first: Sequence[str]) -> None:
+    """The columns in `first`, and then as many others as fit."""
+    console = Console()
+    room = console.width - _INDENT
+    table = Table(box=None, pad_edge=False, header_style="bold cyan")
+    columns: list[list[Text]] = []
+    for header in dict.fromkeys([*first, *records[0]]):
+        title, cells = _text(header), [_text(record[header]) for record in records]
+        width = min(max(1, *(cell_len(text.plain) for text in (title, *cells))), _WIDEST_CELL, console.width // 2)
+        if width <= room and (header in first or any(cells)):
+            table.add_column(title, width=width, no_wrap=True, overflow="ellipsis")
+            columns.append(cells)
+            room -= width + _GAP
+    for row in zip(*columns, strict=True):
+        table.add_row(*row)
+    console.print(Padding.indent(table, _INDENT))
+
+
+def draw_grid(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Every cell in full, wrapped where need be."""
+    table = Table(box=None, pad_edge=False, header_style="bold cyan")
+    for title in titles:
+        table.add_column(title, overflow="fold")
+    for row in rows:
+        table.add_row(*map(_text, row))
+    Console().print(table)
+
+
+def _text(cell: object) -> Text:
+    if isinstance(cell, list):
+        cell = ", ".join(map(str, cell))
+    elif isinstance(cell, bool):
+        cell = "yes" if cell else "no"
+    return Text("" if cell is None else printable(cell))

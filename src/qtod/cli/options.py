@@ -1,0 +1,27 @@
+"""Arguments and options that several verbs share."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_FORMATS = "CSV, TSV, Excel, JSON, JSON lines, Parquet or SQLite; FILE#NAME picks one sheet or table."
+
+TableArgument = Annotated[str, typer.Argument(metavar="TABLE", help=_FORMATS)]
+TablesArgument = Annotated[list[str], typer.Argument(metavar="TABLE...", help=_FORMATS)]
+TablesOrExampleArgument = Annotated[
+    list[str] | None, typer.Argument(metavar="[TABLE]...", help=f"{_FORMATS} Default: an example table of bikes.")
+]
+ModelOption = Annotated[
+    str | None, typer.Option("--model", envvar="QTOD_MODEL", help="A shipped name, a folder or a Hugging Face id.")
+]
+SettingsOption = Annotated[
+    Path | None, typer.Option("--settings", help="A settings file. Default: NAME.qtod.toml beside the table.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+
+def utf8(argument: str) -> str:
+    """Python decodes arguments by the locale, and leaves surrogates where that fails."""
+    return os.fsencode(argument).decode(errors="replace")
