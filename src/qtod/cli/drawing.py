@@ -11,6 +11,7 @@ from rich.text import Text
 
 from qtod.cli.output import counted, printable
 from qtod.dialogue import Reply
+from qtod.text import words
 
 _INDENT = _GAP = 2
 _WIDEST_CELL = 30
@@ -29,8 +30,8 @@ def draw_reply(reply: Reply) -> None:
         draw_records(reply.records, reply.columns)
     if reply.query:
         parts = [f"read as: {reply.query}"]
-        if reply.reading:
-            parts.append(", ".join(reply.reading))
+        asked = set(words(reply.query))  # a clause is worth repeating where the table gave it a column or a spelling
+        parts += [clause for clause in reply.reading if not asked.issuperset(words(clause))]
         if reply.total is not None:
             parts.append(counted(reply.total, "row"))
         draw_text(" · ".join(parts), "dim", _INDENT)
