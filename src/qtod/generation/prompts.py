@@ -17,10 +17,16 @@ def plain(message: str) -> str:
 
 
 def query_prompt(
-    table: Table, last_search: str, last_turn: str, hints: Sequence[str], message: str, rng: random.Random | None = None
+    table: Table,
+    last_search: str,
+    last_turn: str,
+    hints: Sequence[str],
+    named: Sequence[Column],
+    message: str,
+    rng: random.Random | None = None,
 ) -> str:
     """`rng` shuffles the columns, for training."""
-    columns = _in_view(table, f"{last_search} {last_turn} {' '.join(hints)} {message}")
+    columns = _in_view(table, " ".join([last_search, last_turn, *hints, *(column.label for column in named)]))
     if rng:
         rng.shuffle(columns)
     labels: dict[str, list[str]] = {name: [] for name in ("columns", *_FIELDS.values())}
@@ -32,6 +38,7 @@ def query_prompt(
         "last search": last_search,
         "last turn": last_turn,
         "mentions": ", ".join(hints),
+        "columns named": ", ".join(plain(column.label) for column in named),
         "user": message,
     }
     return " ; ".join(f"{name}: {value}" for name, value in fields.items() if value)

@@ -15,7 +15,7 @@ _SCALES |= {"bn": 1e9, "billion": 1e9}
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+|\d+"
 _SPELT = "|".join(sorted([*_WORDS, *_SCALES.keys() - {"k", "bn", "mil"}], key=len, reverse=True))
 _RUN = re.compile(
-    rf"(?:(?:{_DIGITS})|\b(?:{_SPELT})\b)(?:(?: and a| and| of a| a| point)?[ -]?(?:{_SPELT}|k|bn|mil)\b)*"
+    rf"(?:(?:{_DIGITS})|\b(?:{_SPELT})\b)(?:(?: and a| and| of a| a| point)?(?:[ -]?(?:{_SPELT}|bn|mil)|k|(?<!\d{{4}}) k)\b)*"
 )
 _UNIT = re.compile(r"\+?[ -]?(%|percent|per cent|\"|[a-z/]+\b)")
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 SLOT = re.compile(r"<extra_id_(\d+)>")
+_UNSAID = frozenset({"a", "and", "the", "i", "is", "are"})  # an outline leaves these, and punctuation, to the model
 
 
 class Role(StrEnum):
@@ -57,14 +58,17 @@ class Statement:
         self.slots: list[Slot] = []
         outline, template = [], []
         for sentence in sentences:
-            roles, text = [], ""
+            notes, text = [f"{sentence.act}:"], ""
             for piece in sentence.pieces:
                 if isinstance(piece, Slot):
                     mark = f"<extra_id_{len(self.slots)}>"
                     self.slots.append(piece)
-                    roles.append(f"{piece.role} {mark}")
-                text += piece if isinstance(piece, str) else mark
-            outline.append(" ".join([sentence.act + ":" * bool(roles), *roles]))
+                    notes.append(f"{piece.role} {mark}")
+                    text += mark
+                else:
+                    notes += [word for word in re.findall(r"[\w']+", piece) if word.lower() not in _UNSAID]
+                    text += piece
+            outline.append(" ".join(notes))
             template.append(text)
         self.outline = " ; ".join(outline)
         self.template = " ".join(template)

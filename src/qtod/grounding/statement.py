@@ -116,7 +116,7 @@ class FindingsWriter:
         return sentences + [self._fact(row, target) for target in self._targets()[:_MAX_ROW_SLOTS] if target != column]
 
     def _comparison(self) -> list[Sentence]:
-        sentences = [say("compare", "Here are ", self._rows(), ".")]
+        sentences = [say("compare", "I have ", self._rows(), ".")]
         order, rows = self._query.order, self._found.rows
         column = self._table.column(order.header) if order else None
         if order and column and column.kind in ORDERED_KINDS:
@@ -143,12 +143,12 @@ class FindingsWriter:
         act, opening = ("none of those", "None of those has ") if others else ("none", "I found nothing with ")
         if failed.column is None:
             words = failed.clause.name if isinstance(failed.clause, Named) else str(failed.clause)
-            sentence = say("unknown", "I found nothing matching ", _text(f'"{words}"'), ".")
+            sentence = say("absent", "I found nothing matching ", _text(f'"{words}"'), ".")
         elif scope := phrases.scope([failed], self._message):
             sentence = say(act, opening, Slot(Role.SCOPE, scope), ".")
         else:
             sentence = say(act, opening, "that ", _label(failed.column), ".")
-        nearest = [say("nearest", "The nearest I have: ", self._rows(), ".")] if self._found.rows else []
+        nearest = [say("nearest", "Closest to it: ", self._rows(), ".")] if self._found.rows else []
         return [sentence, *nearest]
 
     # Figures

@@ -44,17 +44,19 @@ def find_mentions(message: str, values: ValueFinder, columns: ColumnFinder) -> l
 
 def _telling_match(phrase: str, values: ValueFinder, columns: ColumnFinder, in_capitals: bool) -> Match | None:
     typed = tokens(phrase)
-    lettered = [token for token in typed if token not in FILLER and token.isalpha()]
+    lettered = [token for token in typed if token not in FILLER and token.isalpha() and (token != "s" or len(typed) == 1)]
     if not lettered and not in_capitals and not re.search(r"\d[:/x-]\d", phrase):
         return None
     for match in values.literal(phrase):
-        if match.whole:
-            return match
+        if match.column.kind == Kind.LINK or (not lettered and match.column.identifier):
+            continue
+        if match.whole and (len(phrase) > 1 or in_capitals):
+            return None if typed[0] == "the" and match.column != values.naming else match
         telling = [token for token in lettered if stem(token) not in columns.label_words | columns.noun_words]
         if typed[0] in FILLER or typed[-1] in FILLER or not any(len(token) > 2 or len(typed) > 1 for token in telling):
             continue
         # In a long table nearly every word is in some title or description; one that is in few says little.
-        free_text = match.column.kind in (Kind.TEXT, Kind.PROSE) and match.column.distinct > 200
-        if not (free_text and len(typed) == 1 and match.rows < 10 and is_english(typed[0])):
+        free_text = match.column.kind in (Kind.TEXT, Kind.PROSE) and (match.column.distinct > 200 or match.column.kind == Kind.PROSE)
+        if not (free_text and len(typed) == 1 and match.rows < 10 and not in_capitals and is_english(typed[0])):
             return match
     return None

@@ -33,6 +33,7 @@ class Match:
 class ValueFinder:
     def __init__(self, table: Table, lexicon: Lexicon, retriever: Retriever, columns: ColumnFinder) -> None:
         self._table, self._lexicon, self._retriever, self._columns = table, lexicon, retriever, columns
+        self.naming = table.naming
         self.speller = Speller(lexicon)
         self.literal = lru_cache(1 << 12)(self._literal)
 

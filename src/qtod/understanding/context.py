@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from qtod.dialogue import State
 from qtod.generation.prompts import plain, query_prompt
 from qtod.grounding.numbers import Number, numbers_in
+from qtod.reading.links import Link, find_links
 from qtod.reading.mentions import Mention
 from qtod.reading.reader import Reader
 from qtod.request import Clause, Value
@@ -22,10 +23,12 @@ class Context:
     message: str  # as the model sees it
     mentions: list[Mention]
     numbers: list[Number]
+    links: list[Link]
 
     @classmethod
     def of(cls, message: str, reader: Reader, state: State) -> Context:
-        return cls(reader, state, plain(message), reader.mentions(message), numbers_in(plain(message)))
+        text = plain(message)
+        return cls(reader, state, text, reader.mentions(message), numbers_in(text), find_links(text, reader.table))
 
     @property
     def carried(self) -> tuple[Clause, ...]:
@@ -46,4 +49,6 @@ class Context:
         search, request = self.state.search, self.state.request
         turn = request and request.with_clauses([c for c in request.clauses if request.picks_rows or c not in search])
         hints = self.hints() if hints is None else hints
-        return query_prompt(self.reader.table, "; ".join(map(str, search)), str(turn or ""), hints, self.message, rng)
+        named = [link.column for link in self.links]
+        last_search = "; ".join(map(str, search))
+        return query_prompt(self.reader.table, last_search, str(turn or ""), hints, named, self.message, rng)

@@ -1,0 +1,66 @@
+"""The columns that a message names outright: by their words, their abbreviations or their units."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from qtod.reading.spelling import is_typo
+from qtod.tables import Column, Table
+from qtod.text import FILLER, label_of, stem, tokens, words
+from qtod.units import unit_of
+
+MAX_LINKS = 4
+_ENDING = re.compile(r"(?<=\w{3})(ivity|ive|ing|ed|ance|ant|ence|ent|ion|e)$")
+_QUALIFIERS = frozenset({"total", "average", "count", "name", "first", "last", "make", "kind"})  # filler, outside a label
+
+
+@dataclass(frozen=True)
+class Link:
+    column: Column
+    said: frozenset[str]  # the message's words for it
+    complete: bool  # every word of the label was said
+
+
+@lru_cache(1 << 16)
+def means(label_word: str, typed: str) -> bool:
+    """Whether a word of a header can stand for a typed one: "grad" for graduation, "wt" for weight, "oz" for ounces."""
+    short, long = stem(label_word), stem(typed)
+    if short == long or (unit_of(typed) and unit_of(typed) == unit_of(label_word)):
+        return True
+    if not (short.isalpha() and long.isalpha()) or short[0] != long[0]:
+        return False
+    clipped = (3 <= len(short) <= len(long) - 3 and long.startswith(short)) or (len(long) > 3 and short.startswith(long))
+    skeleton = len(short) > 1 and len(long) > 4 and not set(short[1:]) & set("aeiou") and short[-1] == long[-1]
+    return (
+        clipped
+        or (skeleton and bool(re.search(".*".join(short), long)))
+        or (min(len(short), len(long)) > 5 and is_typo(short, long))
+        or _ENDING.sub("", short) == _ENDING.sub("", long)
+    )
+
+
+def find_links(message: str, table: Table) -> list[Link]:
+    """Best first. A column whose words are part of a better one's is left out: "price", in "max price"."""
+    typed = tokens(message)
+    nouns = set(words(label_of(table.name)))
+    spoken = [token for token in dict.fromkeys(typed) if token not in FILLER or token in _QUALIFIERS]
+    initials = "".join(token[0] for token in typed)
+    scored = []
+    for column in table.columns:
+        label = [token for token in tokens(column.label) if token not in FILLER or token in _QUALIFIERS]
+        matches = {word: {token for token in spoken if means(word, token)} for word in label}
+        matches |= {word: {word} for word in label if unit_of(word) and len(word) > 2 and word in initials}
+        said = frozenset(token for found in matches.values() for token in found)
+        said |= {token for token in spoken if column.unit and unit_of(token) == column.unit}
+        if any(token.isalpha() and token not in _QUALIFIERS and stem(token) not in nouns for token in said):
+            telling = [word for word in label if word not in _QUALIFIERS and (unit_of(word) != column.unit or len(label) == 1)]
+            share = sum(bool(matches[word]) for word in label) / max(len(label), 1)
+            link = Link(column, said, all(matches[word] for word in telling))
+            scored.append(((len(said), link.complete, len(said & set(label)), share), link))
+    ranked = [link for _, link in sorted(scored, key=lambda pair: pair[0], reverse=True)]
+    kept = [
+        link
+        for link in ranked
+        if not any(link.said < other.said or (link.said == other.said and other.complete > link.complete) for other in ranked)
+    ]
+    return kept[:MAX_LINKS]
