@@ -22,6 +22,7 @@ class Settings:
     synonyms: Mapping[str, str] = field(default_factory=dict)  # a visitor's word, and the table's
     hidden_columns: Sequence[str] = ()
     hidden_rows: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a header, and the cells that hide a row
+    public_columns: Sequence[str] = ()  # served although they look private
 
     @classmethod
     def beside(cls, table: Path) -> Settings:
@@ -56,7 +57,7 @@ def _fault(name: str, value: object) -> str:
     def texts(items: object) -> bool:
         return isinstance(items, list) and all(isinstance(item, str) for item in items)
 
-    if name == "hidden_columns":
+    if name in ("hidden_columns", "public_columns"):
         return "" if texts(value) else 'a list of headers, such as ["cost"]'
     if name == "hidden_rows":
         fits = isinstance(value, dict) and all(map(texts, value.values()))
