@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 
 from qtod.cli.drawing import draw_records
-from qtod.cli.hints import hints
 from qtod.examples import BIKES
 from qtod.tables import read_table
 
@@ -60,6 +59,7 @@ def test_search_states_a_figure(qtod):
         (("inspect", BIKES, "--settings", "absent.toml"), "absent.toml"),
         (("ask", "ab\x1b[2J\nsent.csv", "hello"), "ab\ufffd[2J sent.csv"),
         (("ask", BIKES, "hello", "--model", "absent.safetensors"), "no model at absent.safetensors"),
+        (("search", BIKES, "find", "--retriever", "absent"), "the retriever must be"),
         (("export", BIKES.parent), "not empty"),
     ],
 )
@@ -103,11 +103,3 @@ def test_rows_fit_the_width_and_lead_with_what_matters(capsys, monkeypatch, widt
     lines = capsys.readouterr().out.splitlines()
     assert [line.split()[:2] for line in lines] == [["Name", "Price"], ["Swift", "$890"], ["Kestrel", "$2,450"]]
     assert max(map(len, lines)) <= width
-
-
-def test_hints_come_from_the_table():
-    assert hints(read_table(BIKES)) == [
-        "Show me bikes whose brand is Larkfield",
-        "Which has the lowest price?",
-        "Tell me about Swift",
-    ]

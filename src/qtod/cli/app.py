@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from qtod.cli import ask, cache, chat, data, evaluate, experiment, export, inspect, search
+from qtod.cli import ask, cache, chat, data, evaluate, experiment, export, inspect, search, serve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(chat.chat)
 app.command()(ask.ask)
 app.command()(search.search)
 app.command()(inspect.inspect)
+app.command()(serve.serve)
 app.command()(export.export)
 app.command()(data.data)
 app.command("eval")(evaluate.evaluate)

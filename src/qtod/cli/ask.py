@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from qtod.cli.options import JsonOption, ModelOption, SettingsOption, TablesArgument, utf8
+from qtod.cli.options import JsonOption, ModelOption, RetrieverOption, SettingsOption, TablesArgument, utf8
 from qtod.cli.output import emit, say
 
 
@@ -14,6 +14,7 @@ def ask(
     tables: TablesArgument,
     message: Annotated[str, typer.Argument(metavar="MESSAGE", help="The question, in quotes.", callback=utf8)],
     model: ModelOption = None,
+    retriever: RetrieverOption = None,
     settings: SettingsOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -23,7 +24,7 @@ def ask(
     """
     from qtod.cli.opening import open_assistant
 
-    reply = open_assistant(tables, model, settings).conversation().send(message)
+    reply = open_assistant(tables, model, retriever, settings).conversation().send(message)
     if as_json:
         emit(asdict(reply))
     elif sys.stdout.isatty():

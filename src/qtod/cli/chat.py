@@ -4,7 +4,7 @@ import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from qtod.cli.options import JsonOption, ModelOption, SettingsOption, TablesOrExampleArgument
+from qtod.cli.options import JsonOption, ModelOption, RetrieverOption, SettingsOption, TablesOrExampleArgument
 from qtod.cli.output import emit
 from qtod.dialogue import Reply
 from qtod.errors import MessageError
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 def chat(
     tables: TablesOrExampleArgument = None,
     model: ModelOption = None,
+    retriever: RetrieverOption = None,
     settings: SettingsOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -26,7 +27,7 @@ def chat(
     """
     from qtod.cli.opening import open_assistant
 
-    assistant = open_assistant(tables, model, settings)
+    assistant = open_assistant(tables, model, retriever, settings)
     if as_json:
         _answer_lines(assistant.conversation())
     else:

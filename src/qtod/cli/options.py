@@ -16,6 +16,10 @@ TablesOrExampleArgument = Annotated[
 ModelOption = Annotated[
     str | None, typer.Option("--model", envvar="QTOD_MODEL", help="A shipped name, a folder or a Hugging Face id.")
 ]
+RetrieverOption = Annotated[
+    str | None,
+    typer.Option("--retriever", help='"embedded" (the default), or the URLs of OpenSearch nodes, parted by commas.'),
+]
 SettingsOption = Annotated[
     Path | None, typer.Option("--settings", help="A settings file. Default: NAME.qtod.toml beside the table.")
 ]

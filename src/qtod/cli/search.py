@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qtod.cli.options import JsonOption, SettingsOption, TableArgument, utf8
+from qtod.cli.options import JsonOption, RetrieverOption, SettingsOption, TableArgument, utf8
 from qtod.cli.output import counted, emit, say
 from qtod.dialogue import Reply, State
 from qtod.errors import QueryError
@@ -25,6 +25,7 @@ def search(
     limit: Annotated[
         int | None, typer.Option(min=1, max=10**6, help='The most rows to show. Default: 3, 1 for a sort, or "top N".')
     ] = None,
+    retriever: RetrieverOption = None,
     settings: SettingsOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -38,7 +39,7 @@ def search(
 
     from qtod.catalog import Catalog
 
-    catalog = Catalog.from_source(table, settings=Settings.load(settings) if settings else None)
+    catalog = Catalog.from_source(table, settings=Settings.load(settings) if settings else None, retriever=retriever)
     started = time.perf_counter()
     reply = _run(catalog, request, limit)
     seconds = time.perf_counter() - started

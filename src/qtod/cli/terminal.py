@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from qtod.assistant import Assistant
 from qtod.cli.drawing import draw_reply, draw_text
-from qtod.cli.hints import hints
 from qtod.cli.output import complain, counted
 from qtod.errors import MessageError
+from qtod.server.suggestions import suggestions
 
 _COMMANDS = "/reset starts again, /help shows this, /quit or Ctrl-D leaves."
 
@@ -39,7 +39,7 @@ def _introduce(assistant: Assistant) -> None:
     for catalog in assistant.catalogs:
         table = catalog.table
         draw_text(f"{table.name}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}. Try:", "bold")
-        for hint in hints(table):
+        for hint in suggestions(table):
             draw_text(hint, "cyan", indent=2)
     draw_text(_COMMANDS, "dim")
 
