@@ -1,41 +1,127 @@
-"""The examples that the shipped model learns tables from."""
+"""What a run trains on: the shipped model's mix, and an owner's data blended with it."""
 
+import math
 import random
-from collections.abc import Iterator
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
 
 from qtod import progress
 from qtod.catalog import Catalog
 from qtod.dialogue import State
+from qtod.errors import CorpusError
 from qtod.request import Act, Group, Request, Sort, Top, Value
 from qtod.settings import Settings
+from qtod.tables import read_table
+from qtod.training import selfplay
 from qtod.training.example import Example
+from qtod.training.selfplay import sampled
 from qtod.training.table_examples import balanced_replies, play
 from qtod.training.written import Script, Turn, packaged_scripts
 
 REPLY_SHARE = 0.15  # reply examples for each query example
+SELFPLAY_SHARE = 0.5  # generated turns for each written turn
+CORPUS_SHARE = 0.4  # of the whole mix
+_CORPUS_WEIGHTS = {"camrest": 2.0}  # it is a fraction of the others' size
+_CORPUS_QUERY_WEIGHT = 0.4  # their queries follow a rule, and are learnt long before their replies
 _ENLARGED_SHARE, _COPIES = 0.25, 8
+_DEV_ONE_IN, _DEV_SIZE = 40, 400
+
+
+class Mix(NamedTuple):
+    examples: list[Example]
+    dev: list[Example]
+
+
+def shipped_mix(
+    size: int, rng: random.Random, corpora: Sequence[str | Path] = (), corpus_share: float = CORPUS_SHARE
+) -> Mix:
+    """`size` shuffled examples, and a few more about tables that none of them is about."""
+    scripts = list(packaged_scripts())
+    # By name, so that every size and seed keeps out the same tables, and their namesakes too.
+    kept_out = [script for script in scripts if zlib.crc32(script.name.encode()) % _DEV_ONE_IN == 0]
+    examples = _corpus_examples(corpora, round(size * corpus_share), rng) if corpora else []
+    examples += _sized([it for it in scripts if it not in kept_out], size - len(examples), rng, SELFPLAY_SHARE)
+    rng.shuffle(examples)
+    return Mix(examples, _sized(kept_out, min(_DEV_SIZE, size // 10), random.Random(0)))
 
 
 def table_examples(rng: random.Random, passes: int = 1, share: float = 1) -> list[Example]:
     """`passes` playings of the written dialogues, or of a `share` of their tables."""
-    scripts = [script for script in packaged_scripts() if rng.random() < share]
-    queries: list[Example] = []
-    replies: list[Example] = []
-    with progress.task("Playing the written dialogues", len(scripts)) as advance:
-        for script in scripts:
-            catalog = Catalog.from_source(script.rows, script.name)
-            for conversation in script.conversations * passes:
-                for example in play(catalog, conversation, rng):
-                    (queries if example.source == "table-query" else replies).append(example)
+    return _from_scripts([(script, passes) for script in packaged_scripts() if rng.random() < share], rng)
+
+
+def _corpus_examples(folders: Sequence[str | Path], size: int, rng: random.Random) -> list[Example]:
+    """Passes after the first swap names and addresses, so that repeats teach copying and not the names."""
+    from qtod.corpora import training_examples
+
+    pool: list[Example] = []
+    with progress.task("Reading the corpora", size) as advance:
+        while len(pool) < size:
+            weighted: list[Example] = []
+            for example in training_examples(folders, rng, augment=bool(pool)):
+                corpus, _, task = example.source.rpartition("-")
+                weight = _CORPUS_WEIGHTS.get(corpus, 1) * (_CORPUS_QUERY_WEIGHT if task == "query" else 1)
+                weighted += [example] * int(weight + rng.random())
+            if not weighted:
+                raise CorpusError(f"there is no training dialogue in {', '.join(map(str, folders))}")
+            drawn = rng.sample(weighted, min(len(weighted), size - len(pool)))
+            pool += drawn
+            advance(len(drawn))
+    return pool
+
+
+def _sized(scripts: Sequence[Script], size: int, rng: random.Random, selfplay_share: float = 0) -> list[Example]:
+    """Every table is played once before any is played twice."""
+    passes: Counter[int] = Counter()
+    wanted = size / (1 + REPLY_SHARE) / (1 + selfplay_share)
+    order = cycle(rng.sample(range(len(scripts)), len(scripts)))
+    while size and wanted > -1:  # a turn to spare, for rounding
+        passes[at := next(order)] += 1
+        wanted -= sum(map(len, scripts[at].conversations))
+    return rng.sample(_from_scripts([(scripts[at], times) for at, times in passes.items()], rng, selfplay_share), size)
+
+
+def _from_scripts(plan: Sequence[tuple[Script, int]], rng: random.Random, selfplay_share: float = 0) -> list[Example]:
+    examples: list[Example] = []
+    with progress.task("Playing the dialogues", len(plan)) as advance:
+        for script, passes in plan:
+            catalog = sampled(read_table(script.rows, script.name), Settings(), rng)
+            written = script.conversations * passes
+            turns = math.ceil(sum(map(len, written)) * selfplay_share)
+            examples += _played(catalog, written, rng)
+            examples += _played(catalog, selfplay.conversations(catalog, rng, turns, "searching"), rng, "selfplay")
             if rng.random() < _ENLARGED_SHARE:
-                replies += (example for example in _on_a_larger_table(script, rng) if example.source == "table-reply")
+                examples += filter(_is_reply, _on_a_larger_table(script, catalog.table.naming.header, rng))
             advance()
-    return queries + balanced_replies(replies, round(len(queries) * REPLY_SHARE), rng)
+    return _with_few_replies(examples, rng)
 
 
-def _on_a_larger_table(script: Script, rng: random.Random) -> Iterator[Example]:
+def _played(
+    catalog: Catalog, conversations: Iterable[list[Turn]], rng: random.Random, source: str = "table"
+) -> Iterator[Example]:
+    """As in the product, the owner's synonyms are replaced before the model reads a message."""
+    for conversation in conversations:
+        turns = [Turn(catalog.settings.in_table_words(message), request) for message, request in conversation]
+        for example in play(catalog, turns, rng):
+            yield example if _is_reply(example) else replace(example, source=f"{source}-query")
+
+
+def _is_reply(example: Example) -> bool:
+    return example.source == "table-reply"
+
+
+def _with_few_replies(examples: list[Example], rng: random.Random) -> list[Example]:
+    queries = [example for example in examples if not _is_reply(example)]
+    return queries + balanced_replies(filter(_is_reply, examples), round(len(queries) * REPLY_SHARE), rng)
+
+
+def _on_a_larger_table(script: Script, naming: str, rng: random.Random) -> Iterator[Example]:
     """The written tables are short and whole, so they never call for replies about many matches, ties or gaps."""
-    naming = Catalog.from_source(script.rows, script.name).table.naming.header
     rows = [
         {
             header: f"{cell} {copy or ''}" if header == naming else cell * (rng.random() > 0.04)
@@ -44,7 +130,7 @@ def _on_a_larger_table(script: Script, rng: random.Random) -> Iterator[Example]:
         for copy in range(_COPIES)
         for row in script.rows
     ]
-    catalog = Catalog.from_source(rows, script.name, Settings(greeting="Hello.", contact="Call us."))
+    catalog = sampled(read_table(rows, script.name), Settings(greeting="Hello.", contact="Call us."), rng)
     for conversation in script.conversations:
         avoided = rng.choice(list(rng.choice(script.rows).values())).lower() if rng.random() < 0.5 else "nuts"
         state = State(lasting=(Value(avoided, negated=True),) * (rng.random() < 0.1))
