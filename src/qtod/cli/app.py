@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from qtod.cli import ask, cache, chat, data, evaluate, experiment, export, inspect, search, serve
+from qtod.cli import ask, cache, chat, data, evaluate, experiment, export, inspect, search, serve, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(chat.chat)
@@ -14,6 +14,7 @@ app.command()(inspect.inspect)
 app.command()(serve.serve)
 app.command()(export.export)
 app.command()(data.data)
+app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command()(experiment.experiment)
 app.add_typer(cache.app, name="cache")
