@@ -6,22 +6,29 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
-from qtod import progress
+from qtod import progress, turn
 from qtod.catalog import Catalog
+from qtod.corpora import load_corpus, training_examples
+from qtod.corpora.annotation import Annotator
+from qtod.corpora.examples import conversation_examples
 from qtod.dialogue import State
 from qtod.errors import CorpusError
-from qtod.request import Act, Group, Request, Sort, Top, Value
+from qtod.grounding import remarks
+from qtod.grounding.slots import Statement
+from qtod.reading.query import NO_ROW, MissingColumn, Unreadable
+from qtod.request import Act, Bound, Group, Head, Named, Request, Sort, Top, Value
 from qtod.settings import Settings
 from qtod.tables import read_table
+from qtod.text import words
 from qtod.training import selfplay
 from qtod.training.example import Example
 from qtod.training.selfplay import sampled
 from qtod.training.table_examples import balanced_replies, play
-from qtod.training.written import Script, Turn, packaged_scripts
+from qtod.training.written import Script, Turn, packaged_scripts, read_scripts
 
 REPLY_SHARE = 0.15  # reply examples for each query example
 SELFPLAY_SHARE = 0.5  # generated turns for each written turn
@@ -29,7 +36,9 @@ CORPUS_SHARE = 0.4  # of the whole mix
 _CORPUS_WEIGHTS = {"camrest": 2.0}  # it is a fraction of the others' size
 _CORPUS_QUERY_WEIGHT = 0.4  # their queries follow a rule, and are learnt long before their replies
 _ENLARGED_SHARE, _COPIES = 0.25, 8
-_DEV_ONE_IN, _DEV_SIZE = 40, 400
+_DEV_ONE_IN, _DEV_SIZE, _DEV_DIALOGUES = 40, 400, 15
+_GENERATED_SHARE, _CORRECTED_SHARE, _DIALOGUES_SHARE = 0.35, 0.1, 0.25  # of an owner's mix
+_MAX_PLAYINGS = 30
 
 
 class Mix(NamedTuple):
@@ -47,7 +56,89 @@ def shipped_mix(
     examples = _corpus_examples(corpora, round(size * corpus_share), rng) if corpora else []
     examples += _sized([it for it in scripts if it not in kept_out], size - len(examples), rng, SELFPLAY_SHARE)
     rng.shuffle(examples)
-    return Mix(examples, _sized(kept_out, min(_DEV_SIZE, size // 10), random.Random(0)))
+    return Mix(examples, _sized(kept_out, min(_DEV_SIZE, size // 10), random.Random(0)) + _corpus_dev(corpora))
+
+
+def own_mix(
+    size: int,
+    rng: random.Random,
+    catalog: Catalog | None = None,
+    corrections: Path | None = None,
+    dialogues: Sequence[Path] = (),
+    corpora: Sequence[str | Path] = (),
+    corpus_share: float = CORPUS_SHARE,
+) -> Mix:
+    """An owner's data, and at least as much of the shipped mix, so that the model keeps what it knows."""
+    own: list[Example] = []
+    dev: list[Example] = []
+    if corrections:
+        if catalog is None:
+            raise CorpusError(f"the corrections in {corrections} need the table that they are about")
+        corrected = read_corrections(corrections, catalog)
+        played = _played(catalog, corrected * _playings(corrected, size * _CORRECTED_SHARE), rng, "corrected")
+        own += filterfalse(_is_reply, played)
+    if scripts := [script for path in dialogues for script in _read_dialogues(path)]:
+        times = _playings([it for script in scripts for it in script.conversations], size * _DIALOGUES_SHARE)
+        own += _from_scripts([(script, times) for script in scripts], rng, source="dialogues")
+    if catalog:
+        sample = sampled(catalog.table, catalog.settings, rng)
+        with progress.task(f"Generating conversations about {catalog.table.name}"):
+            for examples, share in ((own, _GENERATED_SHARE), (dev, _GENERATED_SHARE / 20)):
+                generated = selfplay.conversations(sample, rng, round(size * share / (1 + REPLY_SHARE)))
+                examples += _with_few_replies(list(_played(sample, generated, rng, "generated")), rng)
+    general = shipped_mix(max(size - len(own), len(own)), rng, corpora, corpus_share)
+    examples = own + general.examples
+    rng.shuffle(examples)
+    return Mix(examples, dev + general.dev)
+
+
+def read_corrections(path: Path, catalog: Catalog) -> list[list[Turn]]:
+    """Each query must run on the table. It may name what the table lacks only in the visitor's own words."""
+    scripts = read_scripts(path)
+    lines = list(enumerate(map(str.strip, path.read_text("utf-8-sig").splitlines()), 1))
+    if any(script.headers for script in scripts):
+        raise CorpusError(f"{path} holds a table of its own, so it is a file of dialogues and not of corrections")
+    last_number, last = next(((number, line) for number, line in reversed(lines) if line), (1, ""))
+    if not scripts or last.startswith(">"):
+        raise CorpusError(f'{path}, line {last_number}: expected a "> message" line and then a "= query" line')
+    numbers = (number for number, line in lines if line.startswith("="))
+    conversations = [conversation for script in scripts for conversation in script.conversations]
+    for conversation in conversations:
+        state, said = State(), set[str]()
+        for (message, request), number in zip(conversation, numbers, strict=False):
+            said.update(words(catalog.settings.in_table_words(message)))
+            if fault := _fault(catalog, request, state, said):
+                raise CorpusError(f"{path}, line {number}: {fault}")
+            state = turn.run(catalog, request, state, message).state
+    return conversations
+
+
+def _fault(catalog: Catalog, request: Request, state: State, said: set[str]) -> str:
+    try:
+        conditions = () if request.head == Head.CHAT else catalog.reader.read(request, state.shown).conditions
+    except MissingColumn as cause:
+        labels = ", ".join(column.label for column in catalog.table.columns)
+        return "" if said.issuperset(words(cause.text)) else f'there is no column "{cause.text}" among {labels}'
+    except Unreadable as cause:
+        statement = Statement(remarks.inability(cause, catalog.table, ""))
+        return f"the query would be answered: {statement.fill(statement.template)}"
+    for condition in conditions:
+        clause = condition.clause
+        text = clause.name if isinstance(clause, Named) else clause.text if isinstance(clause, Value | Bound) else ""
+        if (condition.column is None or condition.filter == NO_ROW) and not said.issuperset(words(text)):
+            return f'"{text}" is in neither the table nor the messages'
+    return ""
+
+
+def _read_dialogues(path: Path) -> list[Script]:
+    scripts = read_scripts(path)
+    if not scripts or not all(script.rows for script in scripts):
+        raise CorpusError(f'{path} needs a "# name" line, a header and rows, and then conversations about that table')
+    return scripts
+
+
+def _playings(conversations: Sequence[list[Turn]], wanted: float) -> int:
+    return max(1, min(_MAX_PLAYINGS, int(wanted / sum(map(len, conversations)))))
 
 
 def table_examples(rng: random.Random, passes: int = 1, share: float = 1) -> list[Example]:
@@ -57,8 +148,6 @@ def table_examples(rng: random.Random, passes: int = 1, share: float = 1) -> lis
 
 def _corpus_examples(folders: Sequence[str | Path], size: int, rng: random.Random) -> list[Example]:
     """Passes after the first swap names and addresses, so that repeats teach copying and not the names."""
-    from qtod.corpora import training_examples
-
     pool: list[Example] = []
     with progress.task("Reading the corpora", size) as advance:
         while len(pool) < size:
@@ -75,6 +164,15 @@ def _corpus_examples(folders: Sequence[str | Path], size: int, rng: random.Rando
     return pool
 
 
+def _corpus_dev(folders: Sequence[str | Path]) -> list[Example]:
+    examples: list[Example] = []
+    for corpus in (corpus for corpus in map(load_corpus, folders) if corpus.has("dev")):
+        annotator, dialogues, rng = Annotator(corpus), corpus.split("dev"), random.Random(0)
+        for dialogue in rng.sample(dialogues, min(_DEV_DIALOGUES, len(dialogues))):
+            examples += conversation_examples(annotator.annotate(dialogue), rng)
+    return examples
+
+
 def _sized(scripts: Sequence[Script], size: int, rng: random.Random, selfplay_share: float = 0) -> list[Example]:
     """Every table is played once before any is played twice."""
     passes: Counter[int] = Counter()
@@ -86,14 +184,16 @@ def _sized(scripts: Sequence[Script], size: int, rng: random.Random, selfplay_sh
     return rng.sample(_from_scripts([(scripts[at], times) for at, times in passes.items()], rng, selfplay_share), size)
 
 
-def _from_scripts(plan: Sequence[tuple[Script, int]], rng: random.Random, selfplay_share: float = 0) -> list[Example]:
+def _from_scripts(
+    plan: Sequence[tuple[Script, int]], rng: random.Random, selfplay_share: float = 0, source: str = "table"
+) -> list[Example]:
     examples: list[Example] = []
     with progress.task("Playing the dialogues", len(plan)) as advance:
         for script, passes in plan:
             catalog = sampled(read_table(script.rows, script.name), Settings(), rng)
             written = script.conversations * passes
             turns = math.ceil(sum(map(len, written)) * selfplay_share)
-            examples += _played(catalog, written, rng)
+            examples += _played(catalog, written, rng, source)
             examples += _played(catalog, selfplay.conversations(catalog, rng, turns, "searching"), rng, "selfplay")
             if rng.random() < _ENLARGED_SHARE:
                 examples += filter(_is_reply, _on_a_larger_table(script, catalog.table.naming.header, rng))
@@ -102,7 +202,7 @@ def _from_scripts(plan: Sequence[tuple[Script, int]], rng: random.Random, selfpl
 
 
 def _played(
-    catalog: Catalog, conversations: Iterable[list[Turn]], rng: random.Random, source: str = "table"
+    catalog: Catalog, conversations: Iterable[list[Turn]], rng: random.Random, source: str
 ) -> Iterator[Example]:
     """As in the product, the owner's synonyms are replaced before the model reads a message."""
     for conversation in conversations:

@@ -6,7 +6,7 @@ from qtod.generation.prompts import plain
 from qtod.request import DETAILS, LAST, SAME, Act, Head, Named, Reference, Request, Times
 from qtod.text import content_words
 from qtod.training.selfplay.phrasing import MESSAGES, Unsayable, pick, say
-from qtod.training.selfplay.searches import Move, Scene
+from qtod.training.selfplay.scene import Move, Scene
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9 .'&+/-]{2,40}")
 

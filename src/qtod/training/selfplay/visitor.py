@@ -15,7 +15,7 @@ from qtod.text import fold, label_of
 from qtod.training.selfplay import asides, searches
 from qtod.training.selfplay.facets import facets_of, things_of
 from qtod.training.selfplay.phrasing import MESSAGES, Unsayable, weighted
-from qtod.training.selfplay.searches import Move, Scene
+from qtod.training.selfplay.scene import Move, Scene
 from qtod.training.written import Turn
 
 Habits = Literal["everyday", "searching"]
