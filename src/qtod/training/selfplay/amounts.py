@@ -7,7 +7,8 @@ from random import Random
 from typing import NamedTuple
 
 from qtod.grounding.numbers import digits
-from qtod.training.selfplay.facets import Facet, is_everyday
+from qtod.text import fold
+from qtod.training.selfplay.facets import Facet, is_everyday, names_unit
 from qtod.training.selfplay.phrasing import COLUMNS, Unsayable, say
 from qtod.units import UNITS, convert, unit_of
 
@@ -67,15 +68,16 @@ def _quantity(facet: Facet, value: float, unit: str, rng: Random) -> Amount:
         said = say(_AMOUNTS["units"].get(unit, unit), rng)
         return Amount(f"{written} {said}", f"{written} {said}")
     number = _number(value, rng) if is_everyday(facet.noun) else written
-    numeral, spelt = (number, "") if number[0].isdigit() else ("", number)
     if facet.column.money and is_everyday(facet.noun) and value > 0:
-        phrasings = _AMOUNTS["currencies"].get(unit or rng.choice("$$£€"), "{any}")
+        currency = unit or "$£€"[facet.column.filled % 3]  # the same one in every message
+        numeral = number if number[0].isdigit() else ""
+        phrasings = _AMOUNTS["currencies"].get(currency, f"{{any}} {fold(currency)}")
         number = say(phrasings, rng, n=numeral, any=number) if facet.has("priced") or rng.random() < 0.6 else number
-    elif unit in UNITS and unit not in map(unit_of, (facet.noun, *facet.noun.split())):
+    elif unit in UNITS and not names_unit(facet.noun, unit):
         name = say(_AMOUNTS["units"].get(unit, unit), rng)
         if value == 1 and len(name) > 3 and unit_of(name[:-1]) == unit:
             name = name[:-1]
-        number += ("" if len(name) <= 3 and not spelt and number[-1] != "k" and rng.random() < 0.5 else " ") + name
+        number += ("" if len(name) <= 3 and number[-1].isdigit() and rng.random() < 0.5 else " ") + name
     return Amount(number, written)
 
 

@@ -37,7 +37,8 @@ def details(scene: Scene) -> Move:
 
 def compare(scene: Scene) -> Move:
     facet = pick([it for it in scene.facets if it.has("compare")], scene.rng)
-    if len(scene.state.shown.focus) == 2 and scene.state.request and scene.state.request.picks_rows:
+    last = scene.state.request
+    if len(scene.state.shown.focus) == 2 and last and last.picks_rows and facet.label not in last.targets:
         message = scene.say("compare_both", comparison=facet.say("compare", scene.rng))
         return Move(message, Request(Head.CELLS, (facet.label,), (Reference(SAME),)))
     draw = _place if scene.listed and scene.rng.random() < 0.6 else _name

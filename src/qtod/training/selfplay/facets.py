@@ -74,6 +74,10 @@ def is_everyday(noun: str) -> bool:
     return all(is_english(word) and (len(word) > 2 or word in _WORDS["short"]) for word in noun.split())
 
 
+def names_unit(noun: str, unit: str) -> bool:
+    return unit in map(unit_of, (noun, *noun.split()))
+
+
 def _is_plural(noun: str) -> bool:
     return bool(re.search(r"[a-z]{2}[^siu]s$", noun)) and is_everyday(noun)
 
@@ -97,14 +101,14 @@ def _family(column: Column, noun: str) -> str:
         counts = _is_plural(noun) and not column.money and column.unit in ("", unit_of(noun.split()[-1]))
         return "year" if holds_years(column) else "count" if counts else "number"
     if column.kind == Kind.FLAG:
-        return next(family for family, labels in COLUMNS["flags"].items() if re.search(labels, noun))
+        return next(str(family) for family, labels in COLUMNS["flags"].items() if re.search(labels, noun))
     return "value" if column.kind in (Kind.TEXT, Kind.CATEGORY) else str(column.kind)
 
 
 def _facet(column: Column, noun: str, others: dict[Column, str]) -> Facet:
     family = _family(column, noun)
     sections = [COLUMNS[name] for name in (family, *COLUMNS[family].get("also", ()))]
-    dimension = UNITS[column.unit].dimension if column.unit in UNITS else None
+    dimension = UNITS[column.unit].dimension if column.unit in UNITS and not names_unit(noun, column.unit) else None
     if (
         family == "number"
         and dimension

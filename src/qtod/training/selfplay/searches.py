@@ -26,7 +26,8 @@ def start(scene: Scene) -> Move:
 
 
 def refine(scene: Scene) -> Move:
-    known, position = scene.listing(), pick(["before", "after", "after", "alone", "alone"], scene.rng)
+    positions: list[Position] = ["before", "after", "after", "alone", "alone"]
+    known, position = scene.listing(), pick(positions, scene.rng)
     count = 2 if position != "before" and scene.rng.random() < 0.2 else 1
     if len(known) + count > _MAX_WISHES or not scene.matches:
         raise Unsayable
@@ -102,7 +103,7 @@ def figure(scene: Scene) -> Move:
 def group(scene: Scene) -> Move:
     by = scene.facet([it for it in scene.facets if it.column.kind == Kind.CATEGORY and it.family == "value"])
     fewest = scene.rng.random() < 0.2
-    tail = [Group(by.label), *[Sort("first", False)] * fewest]
+    tail: list[Clause] = [Group(by.label), *[Sort("first", False)] * fewest]
     if scene.rng.random() < 0.5:
         return _about(scene, "count_by" + "_fewest" * fewest, Head.COUNT, [], tail, by, group=by.noun)
     facet = scene.facet([it for it in scene.facets if it.family in ("number", "count")])
