@@ -19,8 +19,12 @@ def load_engine(model: str | Path | None = None) -> Engine:
     """Load a model, converting it on its first use.
 
     `model` is "base" (the default), an adapter file for Flan-T5-base, a converted folder, a trained folder, a
-    transformers folder or a Hugging Face id.
+    transformers folder, a Hugging Face id, or an OpenAI-compatible endpoint as "URL#name".
     """
+    if _is_endpoint(model):
+        from qtod.generation.endpoint import EndpointEngine
+
+        return EndpointEngine(str(model))
     from qtod.generation.local import LocalEngine
 
     return LocalEngine(converted_folder(model))
@@ -42,6 +46,8 @@ def export_model(model: str | Path | None, folder: str | Path) -> Path:
 
 
 def converted_folder(model: str | Path | None) -> Path:
+    if _is_endpoint(model):
+        raise ModelError("This needs a model on this machine, and an endpoint has no files to give")
     if model not in (None, "base"):
         folder = Path(str(model)).expanduser()
         if (folder / "model.bin").exists() and (folder / CARD_FILE).exists():
@@ -57,6 +63,10 @@ def converted_folder(model: str | Path | None) -> Path:
     return cache.build_once(
         "models", f"{FORMAT_VERSION}:{fingerprint}", build, owner=str(source.adapter or source.base)
     )
+
+
+def _is_endpoint(model: str | Path | None) -> bool:
+    return isinstance(model, str) and model.lower().startswith(("http://", "https://"))
 
 
 def _convert_in_child(source: Source, out: Path) -> None:
