@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from qtod.answering.findings import Findings, Tally
@@ -33,7 +34,7 @@ def tally(table: Table, query: Query, rows: Sequence[int]) -> Findings:
         frame = frame.with_columns(pl.col("value").list.unique()).explode("value")
     groups = frame.drop_nulls().group_by("value").agg(figure=figure)
     limit = min(query.top or (MAX_VALUES if query.head == Head.VALUES else MAX_GROUPS), MAX_VALUES)
-    ranked = groups.sort("figure", "value", descending=[not query.fewest_first, False]).head(limit + 1)
+    ranked = groups.lazy().sort("figure", "value", descending=[not query.fewest_first, False]).head(limit + 1).collect()
     tallies = [Tally(*row) for row in ranked.rows()]
     tied = len(tallies) > limit and tallies[-1].figure == tallies[-2].figure
     return Findings(query, len(rows), tallies=tuple(tallies[:limit]), groups=groups.height, tied=tied)
@@ -45,4 +46,4 @@ def _groupable(table: Table, column: Column) -> pl.Series:
 
 
 def _gather(column: pl.Series, rows: Sequence[int]) -> pl.Series:
-    return column if len(rows) == len(column) else column.gather(pl.Series(rows, dtype=pl.UInt32))
+    return column if len(rows) == len(column) else column.gather(np.asarray(rows, np.uint32))

@@ -1,5 +1,6 @@
 """Reading a table without the rows and columns that its owner hides."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,16 @@ from qtod.text import label_of
 
 def read_visible(source: Any, name: str | None, settings: Settings) -> Table:
     hide = partial(_hide, settings) if settings.hidden_columns or settings.hidden_rows else None
-    return read_table(source, name, hide=hide, naming=settings.naming_column or None)
+    table = read_table(source, name, hide=hide, naming=settings.naming_column or None)
+    if not settings.hidden_rows:
+        return table
+    cells, values, originals, ids = map(_copied, (table.cells, table.values, table.originals, table.ids.to_frame()))
+    return replace(table, cells=cells, values=values, originals=originals, ids=ids.to_series())
+
+
+def _copied(frame: pl.DataFrame) -> pl.DataFrame:
+    """A filtered column shares its text with the whole one, and saving it would save the hidden rows' text too."""
+    return pl.read_ipc(frame.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue())
 
 
 def _hide(settings: Settings, cells: pl.DataFrame) -> pl.DataFrame:

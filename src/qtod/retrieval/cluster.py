@@ -40,7 +40,9 @@ class Cluster:
             retry_on_timeout=True,  # with no retries of the client's own, this only rests the silent node
             pool_maxsize=32,
         )
-        self.ask("GET", "/", patience=0)
+        greeting = self.ask("GET", "/", patience=0)
+        if not isinstance(greeting, dict) or "cluster_name" not in greeting:
+            raise self._stranger()
 
     def ask(
         self,
@@ -67,9 +69,12 @@ class Cluster:
                 if attempts >= self._nodes and time.monotonic() >= deadline:
                     raise RetrieverError(f"cannot reach OpenSearch at {self.name}: {_reason(error)}") from None
             except OpenSearchException:
-                raise RetrieverError(f"the server at {self.name} does not answer as OpenSearch does") from None
+                raise self._stranger() from None
             if attempts >= self._nodes:
                 time.sleep(_PAUSE_SECONDS)
+
+    def _stranger(self) -> RetrieverError:
+        return RetrieverError(f"the server at {self.name} does not answer as OpenSearch does")
 
     def _refusal(self, error: Any) -> Refusal:
         if error.status_code in (401, 403):

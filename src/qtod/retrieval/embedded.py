@@ -1,126 +1,104 @@
-"""The embedded back end, on tantivy."""
+"""The embedded back end: words from tantivy, numbers from mapped columns, and the two joined as sets of bits."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+import operator
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import assert_never
 
 import polars as pl
-import tantivy
-from tantivy import Occur, Query
 
+from qtod.retrieval import bitsets
 from qtod.retrieval import protocol as where
+from qtod.retrieval.arrays import Arrays, open_arrays, save_arrays
+from qtod.retrieval.bitsets import Bits
+from qtod.retrieval.postings import Postings
 from qtod.retrieval.protocol import EVERY_ROW, Filter, Order, Selection
-from qtod.retrieval.terms import FILLED, is_text
+from qtod.retrieval.ranks import Ranks
+from qtod.retrieval.terms import FILLED, fields_of, numbers_of
 from qtod.tables import Table
-
-_WRITER_BYTES = 400_000_000
 
 
 class EmbeddedIndex:
-    def __init__(self, table: Table, index: tantivy.Index) -> None:
-        self._table = table
-        self._schema = index.schema
-        index.config_reader("manual")
-        self._searcher = index.searcher()
+    def __init__(self, table: Table, postings: Postings, ranks: Arrays) -> None:
+        self._table, self._postings, self._arrays = table, postings, ranks
         self._numbers = {column.header: number for number, column in enumerate(table.columns)}
+        self._every_row = bitsets.every_row(len(table))
 
     @classmethod
     def build(cls, table: Table, batches: Iterable[pl.DataFrame], folder: Path | None = None) -> EmbeddedIndex:
-        """Index `terms.documents`, in memory unless a folder is given."""
+        """Index `terms.documents`, in memory unless a new folder is given."""
         if folder:
             folder.mkdir()
-        index = tantivy.Index(_schema(table), str(folder) if folder else None)
-        writer = index.writer(_WRITER_BYTES, num_threads=1)
-        for batch in batches:
-            for line in batch.write_ndjson().split("\n")[:-1]:
-                writer.add_json(line)
-        writer.commit()
-        writer.wait_merging_threads()
-        return cls(table, index)
+        postings = Postings.build([field for field in fields_of(table) if field[0] in "tk"], batches, folder)
+        ranks: Arrays = {}
+        for field, numbers in numbers_of(table):
+            ranks[f"{field} values"], ranks[f"{field} places"] = Ranks.of(numbers)
+        if folder:
+            save_arrays(ranks, folder / "ranks.bin")
+        return cls(table, postings, ranks)
 
     @classmethod
     def open(cls, table: Table, folder: Path) -> EmbeddedIndex:
-        return cls(table, tantivy.Index.open(str(folder)))
+        return cls(table, Postings.open(folder), open_arrays(folder / "ranks.bin"))
 
     def select(self, where: Filter, order: Order | None = None, limit: int | None = None) -> Selection:
         size = len(self._table)
         if where == EVERY_ROW and order is None:
             return Selection(size, range(size)[:limit])
-        query = self._translate(where)
-        if limit is None:
-            limit = self._first(query, 0).total
-        return self._ordered(query, order, limit) if order else self._first(query, limit)
+        matches = self._matching(where)
+        total = bitsets.count(matches)
+        if order:
+            rows = self._ranks("v", order.header).best(matches, order.descending, total if limit is None else limit)
+        else:
+            rows = bitsets.rows_of(matches, limit)
+        return Selection(total, rows.data if limit is None else rows.tolist())  # a view spares an object a row
 
-    def _first(self, query: Query, limit: int) -> Selection:
-        found = self._searcher.search(query, max(limit, 1), order_by_field="row", order=tantivy.Order.Asc)
-        return Selection(found.count, [row for row, _ in found.hits[:limit]])  # type: ignore[attr-defined]
-
-    def _ordered(self, query: Query, order: Order, limit: int) -> Selection:
-        field = f"v{self._numbers[order.header]}"
-        direction = tantivy.Order.Desc if order.descending else tantivy.Order.Asc
-        found = self._searcher.search(query, limit + 1, order_by_field=field, order=direction)
-        hits = [(value, address) for value, address in found.hits if value is not None]
-        rows = self._searcher.fast_field_values("row", [address for _, address in hits])
-        sign = -1 if order.descending else 1
-        ranked = sorted((sign * value, int(row or 0)) for (value, _), row in zip(hits, rows, strict=True))
-        best = [row for _, row in ranked[:limit]]
-        if 0 < limit < len(ranked) and ranked[limit][0] == ranked[limit - 1][0]:
-            # tantivy breaks ties by segment, so the tie at the cut is asked for again in the table's order.
-            edge = ranked[limit][0]
-            best = [row for value, row in ranked if value < edge]
-            tied = _all([query, self._range(field, sign * edge, sign * edge)])
-            best += self._first(tied, limit - len(best)).rows
-        return Selection(found.count, best)  # type: ignore[attr-defined]
-
-    def _translate(self, filter: Filter) -> Query:
+    def _matching(self, filter: Filter) -> Bits:
         match filter:
             case where.Equals(header, key):
-                return self._term(f"k{self._numbers[header]}", key)
+                return self._postings.with_term(f"k{self._numbers[header]}", key)
             case where.Filled(header):
-                return self._term(f"k{self._numbers[header]}", FILLED)
+                return self._postings.with_term(f"k{self._numbers[header]}", FILLED)
             case where.Contains(header, terms, adjacent):
                 field = f"t{self._numbers[header]}"
                 if adjacent and len(terms) > 1:
-                    return Query.phrase_query(self._schema, field, list(terms))
-                return _all([self._term(field, term) for term in terms])
+                    return self._postings.with_phrase(field, terms)
+                return self._all(self._postings.with_term(field, term) for term in terms)
             case where.Between(header, low, high):
-                number = self._numbers[header]
-                if self._table.columns[number].ranged:
-                    return _all([self._range(f"u{number}", low, math.inf), self._range(f"v{number}", -math.inf, high)])
-                return self._range(f"v{number}", low, high)
+                if self._table.column(header).ranged:
+                    reaching = self._ranks("u", header).within([(low, math.inf)])
+                    return reaching & self._ranks("v", header).within([(-math.inf, high)])
+                return self._ranks("v", header).within([(low, high)])
             case where.Ids(ids):
-                return Query.term_set_query(self._schema, "id", list(ids))
+                return self._postings.with_ids(ids)
             case where.Not(inner):
-                return Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, self._translate(inner))])
+                return self._every_row ^ self._matching(inner)
             case where.AnyOf(filters):
-                return Query.boolean_query([(Occur.Should, self._translate(inner)) for inner in filters])
+                return self._any(filters)
             case where.AllOf(filters):
-                return _all([self._translate(inner) for inner in filters])
+                return self._all(map(self._matching, filters))
         assert_never(filter)
 
-    def _term(self, field: str, term: str) -> Query:
-        return Query.term_query(self._schema, field, term, "basic")
+    def _all(self, sets: Iterable[Bits]) -> Bits:
+        return reduce(operator.and_, sets, self._every_row)
 
-    def _range(self, field: str, low: float, high: float) -> Query:
-        return Query.range_query(self._schema, field, tantivy.FieldType.Float, low + 0.0, high + 0.0)
+    def _any(self, filters: Sequence[Filter]) -> Bits:
+        """ "On a Friday" is hundreds of ranges of one column, which take one pass together."""
+        spans: dict[str, list[tuple[float, float]]] = {}
+        matches = bitsets.no_rows(len(self._table))
+        for filter in filters:
+            if isinstance(filter, where.Between) and not self._table.column(filter.header).ranged:
+                spans.setdefault(filter.header, []).append((filter.low, filter.high))
+            else:
+                matches |= self._matching(filter)
+        for header, found in spans.items():
+            matches |= self._ranks("v", header).within(found)
+        return matches
 
-
-def _all(queries: list[Query]) -> Query:
-    return Query.boolean_query([(Occur.Must, query) for query in queries]) if queries else Query.all_query()
-
-
-def _schema(table: Table) -> tantivy.Schema:
-    schema = tantivy.SchemaBuilder()
-    schema.add_unsigned_field("row", fast=True)
-    schema.add_text_field("id", tokenizer_name="raw", index_option="basic")
-    for number, column in enumerate(table.columns):
-        if is_text(column) or column == table.naming:
-            schema.add_text_field(f"t{number}", tokenizer_name="whitespace")
-            schema.add_text_field(f"k{number}", tokenizer_name="raw", index_option="basic")
-        if not is_text(column):
-            for name in "vu" if column.ranged else "v":
-                schema.add_float_field(f"{name}{number}", fast=True)
-    return schema.build()
+    def _ranks(self, letter: str, header: str) -> Ranks:
+        field = f"{letter}{self._numbers[header]}"
+        return Ranks(self._arrays[f"{field} values"], self._arrays[f"{field} places"])

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
 
-from qtod.tables import Column, Table
+from qtod.tables import Column, Table, read_arrow
 
 _KEY = "="  # sorts the keys apart from the terms
+_MAX_PARTS, _PART_ENTRIES = 32, 200_000
 _SCHEMA = pl.Schema({"entry": pl.String, "column": pl.UInt16, "rows": pl.UInt32})
 
 
@@ -24,7 +27,7 @@ class Lexicon:
 
     @classmethod
     def open(cls, table: Table, path: Path) -> Lexicon:
-        return cls(table, pl.read_ipc(path))
+        return cls(table, read_arrow(path))
 
     def save(self, path: Path) -> None:
         self._entries.write_ipc(path, compression="uncompressed")
@@ -37,9 +40,12 @@ class Lexicon:
         """The columns that have this whole value, and how often."""
         return self._holders(_KEY + key)
 
+    def keys_starting(self, prefix: str) -> list[str]:
+        return [entry.removeprefix(_KEY) for entry in self.terms_starting(_KEY + prefix)]
+
     def _between(self, first: str, beyond: str) -> pl.DataFrame:
-        start, end = self._sorted.search_sorted(pl.Series([first, beyond]), "left")
-        return self._entries[start:end]
+        # polars' own search would first copy a mapped file's chunks into one.
+        return self._entries[bisect_left(self._sorted, first) : bisect_left(self._sorted, beyond)]
 
     def _read_holders(self, entry: str) -> dict[Column, int]:
         return {self._table.columns[column]: rows for _, column, rows in self._between(entry, entry + " ").rows()}
@@ -64,8 +70,14 @@ class LexiconBuilder:
             yield batch
 
     def finish(self) -> Lexicon:
-        entries = pl.concat(self._counts).group_by("entry", "column").sum().sort("entry", "column")
-        return Lexicon(self._table, entries.rechunk())
+        """Merged one stretch of the alphabet at a time: all at once takes five times the memory of the result."""
+        counts, entry = pl.concat(self._counts), pl.col("entry")
+        parts = min(_MAX_PARTS, counts.height // _PART_ENTRIES + 1)
+        sample = counts["entry"].gather_every(max(1, counts.height // 4096)).sort()
+        edges = ["", *(sample[len(sample) * part // parts] for part in range(1, parts)), "\U0010ffff"]
+        stretches = (counts.filter(entry >= first, entry < beyond) for first, beyond in pairwise(edges))
+        merged = [stretch.group_by("entry", "column").sum().sort("entry", "column") for stretch in stretches]
+        return Lexicon(self._table, pl.concat(merged))
 
 
 def _count(batch: pl.DataFrame, field: str) -> pl.LazyFrame:

@@ -15,15 +15,17 @@ from qtod.retrieval.protocol import EVERY_ROW, Filter, Order, Selection
 from qtod.retrieval.terms import FILLED, fields_of
 from qtod.tables import Table
 
+PREFIX = "qtod"
 PAGE_ROWS = 10_000
 _BULK_ROWS, _BULK_BYTES = 5_000, 10_000_000
 _ROWS_PER_SHARD = 5_000_000
 _KEPT_VERSIONS = 2  # servers that have yet to see a change still search the version before it
 _BUILD_SECONDS = 300
+_HUGE = 1e300  # JSON has no infinity
 _MISSING = "index_not_found_exception"
 _TYPES: dict[str, dict[str, Any]] = {
     "t": {"type": "text", "analyzer": "whitespace", "norms": False},
-    "k": {"type": "keyword", "doc_values": False},
+    "k": {"type": "keyword", "doc_values": False, "ignore_above": 8000},
     "v": {"type": "double"},
     "u": {"type": "double"},
 }
@@ -38,7 +40,7 @@ class OpenSearchIndex:
         """`key` stands for the content, and `owner` for what its versions share. The first to come builds the index."""
         self._cluster, self._table, self._batches = cluster, table, batches
         self._numbers = {column.header: number for number, column in enumerate(table.columns)}
-        self._family = f"qtod-{_digest(owner)[:12]}-"
+        self._family = f"{PREFIX}-{_digest(owner)[:12]}-"
         self.name = self._family + _digest(key)[:24]
         self._build_once()
 
@@ -116,7 +118,10 @@ class OpenSearchIndex:
                 raise
         self._await_copies()
         for batch in self._batches():
-            for rows in batch.iter_slices(_BULK_ROWS):
+            number = pl.col(pl.Float64)
+            # OpenSearch sorts -0.0 below 0.0.
+            sendable = pl.when(number != 0).then(number.clip(-_HUGE, _HUGE)).otherwise(number.abs())
+            for rows in batch.with_columns(sendable).iter_slices(_BULK_ROWS):
                 self._upload(rows)
         self._ask("POST", "/_refresh")
         self._ask("PUT", "/_mapping", {"_meta": {"complete": True}})

@@ -13,7 +13,6 @@ DENIED = "!"  # marks a word that its cell denies, so that "nuts" does not find 
 SHORT_NAME = "~"  # marks the key of a name without its subtitle
 FILLED = "*"  # the key of every cell that says something
 _MAX_KEY = 200
-_HUGE = 1e300  # JSON has no infinity
 
 _SEPARATOR = re.compile(r"[;|\n]|(?<!\d)[,/]|[,/](?!\d)")
 _SUBTITLE = re.compile(r"\s*(?:[(\[]|: | - ).*")
@@ -85,10 +84,20 @@ def fields_of(table: Table) -> Iterator[str]:
         yield from (f"{letter}{index}" for letter in letters)
 
 
-def documents(table: Table) -> Iterator[pl.DataFrame]:
-    """Batches of rows to index, every field but `row` and `id` a list.
+def numbers_of(table: Table, start: int = 0, rows: int | None = None) -> Iterator[tuple[str, pl.Series]]:
+    """The `v` and `u` fields of `documents`, with their values."""
+    for index, column in enumerate(table.columns):
+        if not is_text(column):
+            values = table.values[column.header].slice(start, rows)
+            yield f"v{index}", values
+            if column.ranged:
+                yield f"u{index}", table.uppers[column.header].slice(start, rows).fill_null(values)
 
-    Column N has `tN` (runs of terms) and `kN` (keys), or `vN` (its value) and, for bands, `uN` (their upper ends).
+
+def documents(table: Table) -> Iterator[pl.DataFrame]:
+    """Batches of rows to index, each with its `row` and `id`.
+
+    Column N has the lists `tN` (runs of terms) and `kN` (keys), or `vN` (its value) and, for bands, `uN` (their upper ends).
     """
     strings = pl.List(pl.String)
     for start in range(0, len(table), BATCH_ROWS):
@@ -104,16 +113,4 @@ def documents(table: Table) -> Iterator[pl.DataFrame]:
                     # Splitting one string is far quicker than building a Series from Python lists.
                     joined = pl.Series(["\0".join(filter(None, items)) or None for items in lists], dtype=pl.String)
                     fields[f"{name}{index}"] = joined.str.split("\0").fill_null(pl.lit([], strings)).gather(places)
-            if not is_text(column):
-                values = table.values[column.header].slice(start, BATCH_ROWS)
-                fields[f"v{index}"] = _listed(values)
-                if column.ranged:
-                    fields[f"u{index}"] = _listed(
-                        table.uppers[column.header].slice(start, BATCH_ROWS).fill_null(values)
-                    )
-        yield pl.DataFrame(fields)
-
-
-def _listed(values: pl.Series) -> pl.Series:
-    # Adding zero turns -0.0, which an index sorts below 0.0, into 0.0.
-    return (values.clip(-_HUGE, _HUGE) + 0.0).reshape((-1, 1)).arr.to_list().list.drop_nulls()
+        yield pl.DataFrame(fields | dict(numbers_of(table, start, BATCH_ROWS)))
