@@ -29,8 +29,11 @@ def look_up(
         rows = retriever.select(query.where).rows
         if not rows:
             return advice.nearest(retriever, query, lasting, 0)
-        grouped = query.group or query.head == Head.VALUES
-        return (figures.tally if grouped else figures.aggregate)(table, query, rows)
+        if query.group or query.head == Head.VALUES:
+            return figures.tally(table, query, rows)
+        if len(rows) > 1 or query.times:
+            return figures.aggregate(table, query, rows)
+        query = replace(query, head=Head.CELLS)  # the total of one row is its cell
     findings = _picked(retriever, query) if len(query.picks) > 1 else _searched(table, retriever, query, seen)
     if not findings.total and not (query.head == Head.MORE and retriever.select(query.where, limit=0).total):
         return advice.nearest(retriever, query, lasting, LISTED_ROWS)

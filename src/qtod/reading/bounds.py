@@ -23,6 +23,8 @@ def read_bound(column: Column, operator: str, text: str, today: date) -> Filter 
     if column.kind == Kind.DATE and operator == "is" and (days := _recurring_days(column, text)):
         return AnyOf(tuple(Between(column.header, *span) for span in days))
     pieces = re.split(r" (?:and|to) ", text, maxsplit=1) if operator == "between" else [text]
+    if column.kind == Kind.NUMBER and (span_of := re.fullmatch(r"([\d.]+) ?(?:-|to) ?(\d.*)", text)):
+        pieces = list(span_of.groups())
     if len(pieces) == 2 and (unit := re.fullmatch(r"[\d.:]+( ?[^\d\s]+)", pieces[1])) and pieces[0][-1].isdigit():
         pieces[0] += unit[1]  # "1 and 2 m"
     spans = [span for piece in pieces if (span := _span(column, piece, today, operator == "is"))]

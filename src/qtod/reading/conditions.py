@@ -11,7 +11,7 @@ from qtod.reading.query import NO_ROW, Condition, MissingColumn, NotComparable
 from qtod.reading.values import Match, ValueFinder
 from qtod.request import Bound, Value
 from qtod.retrieval.protocol import EVERY_ROW, AnyOf, Between, Filled, Filter, Not
-from qtod.retrieval.terms import is_text
+from qtod.retrieval.terms import is_text, key_of
 from qtod.tables import ORDERED_KINDS, Column, Kind, Table, parse_quantity
 from qtod.text import content_words, words
 
@@ -52,6 +52,8 @@ class ConditionReader:
 
     def _in_column(self, clause: Value, column: Column) -> Condition:
         options = clause.text.split(" or ")
+        if words(clause.text) == words(column.label) and not self._values.equal(key_of(clause.text)):
+            clause = replace(clause, text="yes")  # "garden is garden"
         if column.kind == Kind.FLAG:
             wanted = _FLAGS.get(clause.text, not re.match(r"(no|non|not|without)\b", clause.text))
             return _flag(clause, column, wanted != clause.negated)
@@ -77,10 +79,11 @@ class ConditionReader:
         telling = self._values.telling_words(clause.text)
         if not telling and not shared_value:
             return []
-        if matches := self._options(clause.text, None):
-            return [self._either(clause, matches, clause.negated)]
-        if column := self._measuring(clause.text):
+        matches = self._options(clause.text, None)
+        if (not matches or matches[0].column.identifier) and (column := self._measuring(clause.text)):
             return [self._in_column(clause, column)]
+        if matches:
+            return [self._either(clause, matches, clause.negated)]
         each = [self._values.find(token) for token in telling]
         if len(each) > 1 and all(each) and not clause.negated and len({found[0].column for found in each}) == len(each):
             return [self._either(clause, found[:1], False) for found in each]
@@ -129,9 +132,9 @@ class ConditionReader:
         def fits(column: Column) -> bool:
             if column.kind != Kind.NUMBER:
                 return column.kind in ORDERED_KINDS and read_bound(column, "is", text, self._today()) is not None
-            if quantity and (quantity.unit or text == "free"):
-                return quantity.unit == column.unit != "" or (text == "free" and column.money)
-            return holds_years(column) and bool(re.fullmatch(r"\d{4}s?", text))
+            if re.fullmatch(r"\d{4}(s|-\d{4})?", text):
+                return holds_years(column)
+            return column.money if text == "free" else bool(quantity and quantity.unit == column.unit != "")
 
         fitting = [column for column in self._table.columns if fits(column)]
         return fitting[0] if len(fitting) == 1 else None

@@ -11,7 +11,9 @@ from qtod.units import unit_of
 
 MAX_LINKS = 4
 _ENDING = re.compile(r"(?<=\w{3})(ivity|ive|ing|ed|ance|ant|ence|ent|ion|e)$")
-_QUALIFIERS = frozenset({"total", "average", "count", "name", "first", "last", "make", "kind"})  # filler, outside a label
+_QUALIFIERS = frozenset(
+    {"total", "average", "count", "name", "first", "last", "make", "kind"}
+)  # filler, outside a label
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ def means(label_word: str, typed: str) -> bool:
         return True
     if not (short.isalpha() and long.isalpha()) or short[0] != long[0]:
         return False
-    clipped = (3 <= len(short) <= len(long) - 3 and long.startswith(short)) or (len(long) > 3 and short.startswith(long))
+    clipped = (3 <= len(short) <= len(long) - 3 and long.startswith(short)) or (
+        len(long) > 3 and short.startswith(long)
+    )
     skeleton = len(short) > 1 and len(long) > 4 and not set(short[1:]) & set("aeiou") and short[-1] == long[-1]
     return (
         clipped
@@ -53,7 +57,9 @@ def find_links(message: str, table: Table) -> list[Link]:
         said = frozenset(token for found in matches.values() for token in found)
         said |= {token for token in spoken if column.unit and unit_of(token) == column.unit}
         if any(token.isalpha() and token not in _QUALIFIERS and stem(token) not in nouns for token in said):
-            telling = [word for word in label if word not in _QUALIFIERS and (unit_of(word) != column.unit or len(label) == 1)]
+            telling = [
+                word for word in label if word not in _QUALIFIERS and (unit_of(word) != column.unit or len(label) == 1)
+            ]
             share = sum(bool(matches[word]) for word in label) / max(len(label), 1)
             link = Link(column, said, all(matches[word] for word in telling))
             scored.append(((len(said), link.complete, len(said & set(label)), share), link))
@@ -61,6 +67,8 @@ def find_links(message: str, table: Table) -> list[Link]:
     kept = [
         link
         for link in ranked
-        if not any(link.said < other.said or (link.said == other.said and other.complete > link.complete) for other in ranked)
+        if not any(
+            link.said < other.said or (link.said == other.said and other.complete > link.complete) for other in ranked
+        )
     ]
     return kept[:MAX_LINKS]

@@ -7,7 +7,7 @@ from qtod.reading.columns import ColumnFinder
 from qtod.reading.spelling import is_english
 from qtod.reading.values import Match, ValueFinder
 from qtod.tables import Kind
-from qtod.text import FILLER, fold, stem, tokens
+from qtod.text import FILLER, content_words, fold, stem, tokens
 
 MAX_MENTIONS = 8
 _MAX_WORDS = 10
@@ -18,6 +18,15 @@ _PAUSE = re.compile(r"[;?!|]|[,.:](?!\S)|\.{2,}")
 class Mention:
     text: str
     match: Match
+
+    @property
+    def firm(self) -> bool:
+        """Whether it is unlikely to be a word that the table holds by chance."""
+        several_words = len(content_words(self.text)) > 1
+        recurring = self.match.rows > 1 and self.match.column.kind in (Kind.CATEGORY, Kind.LIST)
+        if self.match.whole:
+            return several_words or recurring or not is_english(self.text)
+        return several_words and self.match.column.kind != Kind.PROSE
 
     def __str__(self) -> str:
         return f"{self.text} {'=' if self.match.whole else 'in'} {fold(self.match.column.label)}"
@@ -44,7 +53,9 @@ def find_mentions(message: str, values: ValueFinder, columns: ColumnFinder) -> l
 
 def _telling_match(phrase: str, values: ValueFinder, columns: ColumnFinder, in_capitals: bool) -> Match | None:
     typed = tokens(phrase)
-    lettered = [token for token in typed if token not in FILLER and token.isalpha() and (token != "s" or len(typed) == 1)]
+    lettered = [
+        token for token in typed if token not in FILLER and token.isalpha() and (token != "s" or len(typed) == 1)
+    ]
     if not lettered and not in_capitals and not re.search(r"\d[:/x-]\d", phrase):
         return None
     for match in values.literal(phrase):
@@ -56,7 +67,9 @@ def _telling_match(phrase: str, values: ValueFinder, columns: ColumnFinder, in_c
         if typed[0] in FILLER or typed[-1] in FILLER or not any(len(token) > 2 or len(typed) > 1 for token in telling):
             continue
         # In a long table nearly every word is in some title or description; one that is in few says little.
-        free_text = match.column.kind in (Kind.TEXT, Kind.PROSE) and (match.column.distinct > 200 or match.column.kind == Kind.PROSE)
+        free_text = match.column.kind in (Kind.TEXT, Kind.PROSE) and (
+            match.column.distinct > 200 or match.column.kind == Kind.PROSE
+        )
         if not (free_text and len(typed) == 1 and match.rows < 10 and not in_capitals and is_english(typed[0])):
             return match
     return None

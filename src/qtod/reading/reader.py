@@ -26,8 +26,8 @@ class Reader:
     def __init__(
         self, table: Table, lexicon: Lexicon, retriever: Retriever, today: Callable[[], date] = date.today
     ) -> None:
-        self.table, self.lexicon = table, lexicon
-        self.columns = ColumnFinder(table)
+        self.table, self.retriever = table, retriever
+        self.columns = ColumnFinder(table, lexicon)
         self.values = ValueFinder(table, lexicon, retriever, self.columns)
         self._names = NameFinder(table, retriever, self.values)
         self._conditions = ConditionReader(table, self.columns, self.values, today)

@@ -7,9 +7,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from qtod.retrieval.lexicon import Lexicon
+from qtod.retrieval.terms import key_of
 from qtod.text import FILLER, stem
 
-_MIN_ROOT = 4
+_MIN_ROOT, _MIN_NEAR_KEY = 4, 6
 # Endings that leave a word about the same thing: "wooden", "Italian", "fishing".
 _ENDINGS = ("ian", "ean", "ese", "ish", "ing", "ed", "en", "an", "ic", "al", "n", "y", "e", "a", "o", "")
 
@@ -51,6 +52,18 @@ class Speller:
         )
         typos = [(distance, -self._rows(word), word) for word, distance, _ in near if is_typo(term, word)]
         return min(typos)[2] if typos and not is_english(token) else term
+
+    def near_keys(self, key: str, typed: str) -> list[str]:
+        """The nearest keys of whole values. Digits and short words tell one model from the next, so they must agree."""
+        if self._lexicon.with_key(singular := key_of(typed.removesuffix("es"))):
+            return [singular]
+        if len(key) < _MIN_NEAR_KEY or any(char.isdigit() for char in key) or len(typed.split()[-1]) < 3:
+            return []
+        cutoff = 1 if len(key) < 10 or is_english(typed) else 2
+        if is_english(typed) and len(key) < _MIN_NEAR_KEY + 1:
+            return []
+        near = process.extract(key, self._lexicon.keys_starting(key[:2]), scorer=OSA.distance, score_cutoff=cutoff)
+        return [other for other, distance, _ in near if distance == near[0][1] and "_" not in other]
 
     def relatives(self, term: str) -> list[str]:
         """The table's terms with the same root."""

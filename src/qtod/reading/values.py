@@ -39,9 +39,12 @@ class ValueFinder:
 
     def find(self, text: str, column: Column | None = None) -> list[Match]:
         """Each column's match for a value, best first, by the strictest reading that finds any."""
-        for attempt in (self.literal, self._trimmed, self._scattered, self._related, self._abbreviated):
+        for attempt in (self.literal, self._trimmed, self.misspelt, self._scattered, self._related, self._abbreviated):
             if matches := [match for match in attempt(text) if column in (None, match.column)]:
-                return matches
+                # A word that is somewhere in a description is less likely meant than a category that it nearly spells.
+                in_passing = column is None and matches[0].column.kind == Kind.PROSE
+                near = [match for match in self.misspelt(text) if self._recurs(match.column)] if in_passing else []
+                return near or matches
         return self._by_initial(text, column) if column else []
 
     def telling_words(self, text: str) -> list[str]:
@@ -71,10 +74,16 @@ class ValueFinder:
         """The matched words as the table writes them."""
         cell: str = self._table.cells[self._retriever.select(match.filter, limit=1).rows[0], match.column.header]
         if isinstance(match.filter, Equals):
-            return next((part for part in (cell, *parts_of(cell)) if key_of(part) == match.filter.key), cell)
+            parts = (part.strip("[]'\" ") for part in parts_of(cell))
+            return next((part for part in (cell, *parts) if key_of(part) == match.filter.key), cell)
         terms = [term.removeprefix(DENIED) for term in match.filter.terms]
         written = dict.fromkeys(word for word in re.findall(r"[^\s,;:()/]+", cell) if set(words(word)) & set(terms))
         return "no " * match.filter.terms[0].startswith(DENIED) + " ".join(written)
+
+    def misspelt(self, text: str) -> list[Match]:
+        """A whole value that is a letter or two away, even if each typed word is a word."""
+        keys = self.speller.near_keys(key_of(text), " ".join(tokens(text)))
+        return self._ranked(match for key in keys for match in self.equal(key))
 
     def _literal(self, text: str) -> list[Match]:
         """The words as typed, side by side, but for plurals and typos."""

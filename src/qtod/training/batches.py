@@ -35,7 +35,8 @@ def group(examples: Iterable[Encoded], tokens: int) -> list[list[Encoded]]:
     """Batches of at most `tokens` once padded, or of one example."""
     batches: list[list[Encoded]] = []
     longest_target = longest_prompt = 0
-    for example in sorted(examples, key=lambda it: (max(len(it.target), 15).bit_length(), len(it.prompt))):
+    # Only very long targets are set apart: a batch of none but short ones would teach the model to stop early.
+    for example in sorted(examples, key=lambda it: (max(len(it.target), 31).bit_length(), len(it.prompt))):
         longest_prompt = max(longest_prompt, len(example.prompt))
         longest_target = max(longest_target, len(example.target))
         if not batches or (longest_prompt + longest_target) * (len(batches[-1]) + 1) > tokens:

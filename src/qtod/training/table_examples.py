@@ -17,7 +17,7 @@ from qtod.training.written import Turn
 from qtod.understanding.context import Context
 
 _FRESH = State()
-_TYPO, _NO_PUNCTUATION, _NO_HINTS, _FALSE_HINT = 0.1, 0.25, 0.05, 0.15
+_TYPO, _NO_PUNCTUATION, _NO_HINTS, _FALSE_HINT = 0.1, 0.25, 0.05, 0.07
 
 
 def play(

@@ -10,8 +10,10 @@ from qtod.generation.prompts import plain, query_prompt
 from qtod.grounding.numbers import Number, numbers_in
 from qtod.reading.links import Link, find_links
 from qtod.reading.mentions import Mention
+from qtod.reading.query import Query, Unreadable
 from qtod.reading.reader import Reader
-from qtod.request import Clause, Value
+from qtod.request import Bound, Clause, Head, Request, Sort, Value
+from qtod.tables import Column
 
 _SPELT_OUT = 10  # the model knows the numbers up to here as words
 
@@ -34,6 +36,21 @@ class Context:
     def carried(self) -> tuple[Clause, ...]:
         """The clauses that earlier turns have vouched for."""
         return (*self.state.search, *(self.state.request.clauses if self.state.request else ()))
+
+    def column_of(self, clause: Clause) -> Column | None:
+        """The column that a condition or a sort falls on."""
+        if not isinstance(clause, Value | Bound | Sort):
+            return None
+        try:
+            query = self.reader.read(Request(Head.FIND, (), (clause,)))
+        except Unreadable:
+            return None
+        if query.order:
+            return self.reader.table.column(query.order.header)
+        return query.conditions[0].column if query.conditions else None
+
+    def count(self, query: Query) -> int:
+        return self.reader.retriever.select(query.where, limit=0).total
 
     def hints(self) -> list[str]:
         earlier = ", ".join(c.text for c in self.state.search if isinstance(c, Value) and not c.column)

@@ -1,0 +1,72 @@
+"""What code makes of the queries that a model may write."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from qtod import turn
+from qtod.dialogue import State
+from qtod.errors import QueryError
+from qtod.request import Request
+
+
+@pytest.mark.parametrize(
+    ("message", "written", "run"),
+    [
+        ("under 5k", "find; price under 5000", "find; price under 5000"),
+        ("under 5k", "find; price under 5", "find; price under 5000"),
+        ("less than $6.50", "find; price under 6.65", "find; price under 6.5"),
+        ("lighter than 900 grams", "find; wt kg under 900", "find; wt kg under 900 g"),
+        ("from the eighties", "find; year between 1980 and 1989", "find; year between 1980 and 1989"),
+        ("price of the halo 300", "find the price; named halo 200", "find the price; named halo 300"),
+        ("how many by norvik", "count; named norvik", "count; norvik"),
+        ("nothing by norvik", "find; norvik", "find; not norvik"),
+        ("stock over 5", "find; wt kg over 5", "find; stock over 5"),
+        ("made after 1990", "find; wt kg over 1990", "find; year over 1990"),
+        ("sort by price", "find; lowest price", "find; lowest price; top 3"),
+        ("which maker has most", "count; by maker", "count; by maker; top 1"),
+        ("anything cheap?", "find; price under 30", None),
+        ("what do you have", "find; named falcon x9", None),
+        ("hm", "price; of", None),
+    ],
+)
+def test_a_query_is_held_to_its_message(talk, message, written, run):
+    assert talk("lamps")(message, written, plausible=run).query == run
+
+
+@pytest.mark.parametrize(
+    ("message", "written", "run"),
+    [
+        ("make it 90", "find; norvik; price under 60; price under 90", "find; norvik; price under 90"),
+        ("brandt", "find; norvik; price under 60; brandt", "find; price under 60; brandt"),
+        ("just the red ones", "find; red", "find; norvik; price under 60; red"),
+        ("start over: pendants", "find; norvik; price under 60; pendants", "find; pendants"),
+        ("no. 1 stock", "find; norvik; price under 60; stock is 1", "find the stock; named #1"),
+        ("what else", "find; norvik; price under 60", "find other; norvik; price under 60"),
+    ],
+)
+def test_a_query_is_held_to_the_last_search(talk, message, written, run):
+    send = talk("lamps")
+    send("norvik under 60", "find; norvik; price under 60")
+    assert send(message, written, plausible=run).query == run
+
+
+WORDS = """find the other count average of total list each by top times named #1 #same not is or and under over between
+about lowest highest first details ; ; ; , price wt kg colour red dimmable yes date starts ages name 0 3 -1 1e999 % 5k
+6pm march 99999 31 february é""".split()  # noqa: SIM905
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(["lamps", "classes", "dishes"]),
+    st.sampled_from(["find", "find other", "count", "find the", "average of", "total of", "list each", ""]),
+    st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=9),
+)
+def test_any_query_is_answered_or_clearly_refused(catalogs, table, head, words):
+    try:
+        request = Request.parse(" ".join([head, *words]))
+    except QueryError:
+        return
+    _, reply, state = turn.run(catalogs[table], request, State(), "")
+    assert reply.text
+    assert State.from_dict(state.to_dict()) == state
