@@ -13,9 +13,9 @@ from safetensors.torch import load_file  # noqa: E402
 
 from qtod.errors import CorpusError, ModelError, SettingsError  # noqa: E402
 from qtod.generation import load_engine  # noqa: E402
+from qtod.generation.example import Example  # noqa: E402
 from qtod.generation.tokenizer import Tokenizer  # noqa: E402
 from qtod.training import batches  # noqa: E402
-from qtod.training.example import Example  # noqa: E402
 from qtod.training.settings import TrainingSettings  # noqa: E402
 from qtod.training.start import starting_model  # noqa: E402
 from qtod.training.trainer import train  # noqa: E402
@@ -30,7 +30,7 @@ CPU = torch.device("cpu")
 SCRIPT = """
 import json, os, signal, sys
 from qtod import progress
-from qtod.training.example import Example
+from qtod.generation.example import Example
 from qtod.training.settings import TrainingSettings
 from qtod.training.trainer import train
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from qtod.cli.options import ModelOption
 from qtod.errors import SettingsError
 
 if TYPE_CHECKING:
     from qtod.evaluation.benchmark import Evaluation
 
 Split = Literal["train", "dev", "test"]
-ModelOption = Annotated[str | None, typer.Option(help="A shipped name, a folder or a Hugging Face id.")]
 LimitOption = Annotated[int | None, typer.Option(min=1, help="Score only the first N dialogues of a corpus.")]
 RetrieverOption = Annotated[
     str, typer.Option(help="overlap, table, bm25, dense, rerank, oracle, or a fine-tuned cross-encoder's folder.")

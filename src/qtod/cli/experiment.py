@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from qtod.cli.evaluate import DecodingOption, LimitOption, ModelOption, RetrieverOption, Split
+from qtod.cli.evaluate import DecodingOption, LimitOption, RetrieverOption, Split
+from qtod.cli.options import ModelOption
 
 _NAMES = "main, domains, growth, full-tables, retrievers, top-n, cases, no-query, cross-domain or few-shot."
 

@@ -11,7 +11,7 @@ from qtod.corpora.overlap import NOTHING, OverlapRetriever
 from qtod.corpora.prompts import TOP_N, query_prompt, reply_prompt
 from qtod.corpora.spelling import for_model
 from qtod.corpora.swapping import value_swapper
-from qtod.training.example import Example
+from qtod.generation.example import Example
 
 # Farewells are a fifth of all turns and are learnt at once, so a pass keeps only this share of them.
 _FAREWELL_SHARE = 0.4

@@ -50,6 +50,8 @@ class LocalEngine:
     ) -> list[list[Candidate]]:
         if min(beam, candidates, max_tokens) < 1:
             raise ModelError("The beam, the number of candidates and the output's length must each be at least 1")
+        if len(prompts) == beam == candidates == 1 and not sampling:
+            return [[self._decode((self._prompt_tokens(prompts[0]), max_tokens))]]
         options: dict[str, Any] = {"beam_size": max(beam, candidates)}
         if sampling:
             options = {
@@ -83,7 +85,7 @@ class LocalEngine:
                 return self._text(target)
         # Continuing from the proven part of a draft would save nothing: CTranslate2 steps through a prefix token by
         # token, and its one-pass way (return_alternatives) changes T5's output.
-        return self._text(self._decode((source, max_tokens)))
+        return self._decode((source, max_tokens)).text
 
     def score(self, prompt: str, targets: Sequence[str]) -> list[float]:
         source = self._prompt_tokens(prompt)
@@ -100,10 +102,13 @@ class LocalEngine:
         )
         return [result.log_probs for result in results]
 
-    def _decode_greedily(self, requests: list[tuple[Tokens, int]]) -> list[Tokens]:
+    def _decode_greedily(self, requests: list[tuple[Tokens, int]]) -> list[Candidate]:
         sources, limits = zip(*requests, strict=True)
-        results = self._translate(list(sources), max(limits), beam_size=1)
-        return [result.hypotheses[0][:limit] for result, limit in zip(results, limits, strict=True)]
+        results = self._translate(list(sources), max(limits), beam_size=1, return_scores=True, length_penalty=0)
+        return [
+            Candidate(self._text(result.hypotheses[0][:limit]), result.scores[0])
+            for result, limit in zip(results, limits, strict=True)
+        ]
 
     def _translate(self, sources: list[Tokens], max_tokens: int, **options: Any) -> Any:
         copies = max(options["beam_size"], options.get("num_hypotheses", 1))

@@ -88,7 +88,9 @@ def figure(value: float, column: Column | None = None) -> str:
 
 def scope(conditions: Sequence[Condition], message: str) -> str:
     """The conditions, to follow "with". It is "" if too long, or if it would put a number in the user's mouth."""
-    text = listed([f"{c.column.label} {c.wording}" for c in conditions if c.column])
+    text = listed(
+        [f"{c.column.label} {'marked ' * (c.column.kind == Kind.FLAG)}{c.wording}" for c in conditions if c.column]
+    )
     return text if len(text) <= _MAX_SCOPE and echoes(" ".join(c.wording for c in conditions), message) else ""
 
 

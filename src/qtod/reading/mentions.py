@@ -26,7 +26,9 @@ class Mention:
         recurring = self.match.rows > 1 and self.match.column.kind in (Kind.CATEGORY, Kind.LIST)
         if self.match.whole:
             return several_words or recurring or not is_english(self.text)
-        return several_words and self.match.column.kind != Kind.PROSE
+        return self.match.column.kind != Kind.PROSE and (
+            several_words or (self.match.rows > 1 and not is_english(self.text))
+        )
 
     def __str__(self) -> str:
         return f"{self.text} {'=' if self.match.whole else 'in'} {fold(self.match.column.label)}"

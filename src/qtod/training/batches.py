@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qtod.generation.example import Example
 from qtod.generation.tokenizer import MAX_PROMPT_TOKENS, PAD, Tokenizer
-from qtod.training.example import Example
 
 MAX_TARGET_TOKENS = 256
 _POOL = 20_000  # examples sorted together: enough for little padding, few enough that batches differ between epochs

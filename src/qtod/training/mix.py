@@ -17,6 +17,7 @@ from qtod.corpora.annotation import Annotator
 from qtod.corpora.examples import conversation_examples
 from qtod.dialogue import State
 from qtod.errors import CorpusError
+from qtod.generation.example import Example
 from qtod.grounding import remarks
 from qtod.grounding.slots import Statement
 from qtod.reading.query import NO_ROW, MissingColumn, Unreadable
@@ -25,7 +26,6 @@ from qtod.settings import Settings
 from qtod.tables import read_table
 from qtod.text import words
 from qtod.training import selfplay
-from qtod.training.example import Example
 from qtod.training.selfplay import sampled
 from qtod.training.table_examples import balanced_replies, play
 from qtod.training.written import Script, Turn, packaged_scripts, read_scripts

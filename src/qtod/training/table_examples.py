@@ -9,10 +9,10 @@ from qtod import turn
 from qtod.catalog import Catalog
 from qtod.dialogue import State
 from qtod.generation.card import DEFAULT_PROMPTS
+from qtod.generation.example import Example
 from qtod.generation.prompts import plain
 from qtod.request import Bound, Clause, Group, Head, Request, Sort, Value
 from qtod.text import FILLER, label_of, stem
-from qtod.training.example import Example
 from qtod.training.written import Turn
 from qtod.understanding.context import Context
 

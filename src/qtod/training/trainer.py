@@ -16,11 +16,11 @@ from accelerate import Accelerator
 
 from qtod import progress
 from qtod.errors import CorpusError, ModelError
+from qtod.generation.example import Example
 from qtod.generation.source import Source, find_source
 from qtod.generation.tokenizer import Tokenizer
 from qtod.training import batches
 from qtod.training.batches import Encoded
-from qtod.training.example import Example
 from qtod.training.run_folder import Report, RunFolder
 from qtod.training.settings import TrainingSettings
 from qtod.training.start import starting_model

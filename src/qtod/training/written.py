@@ -58,6 +58,8 @@ def read_scripts(path: Path) -> list[Script]:
             raise CorpusError(f'{path}, line {number}: expected "{"= query" if message else "> message"}"')
         else:
             fresh = True
+    if message:
+        raise CorpusError(f'{path}, line {len(lines)}: the last message has no "= query" line')
     return [script for script in scripts if script.conversations]
 
 

@@ -37,13 +37,16 @@ class Context:
         """The clauses that earlier turns have vouched for."""
         return (*self.state.search, *(self.state.request.clauses if self.state.request else ()))
 
+    def read(self, request: Request) -> Query | None:
+        try:
+            return self.reader.read(request, self.state.shown)
+        except Unreadable:
+            return None
+
     def column_of(self, clause: Clause) -> Column | None:
         """The column that a condition or a sort falls on."""
-        if not isinstance(clause, Value | Bound | Sort):
-            return None
-        try:
-            query = self.reader.read(Request(Head.FIND, (), (clause,)))
-        except Unreadable:
+        query = self.read(Request(Head.FIND, (), (clause,))) if isinstance(clause, Value | Bound | Sort) else None
+        if query is None:
             return None
         if query.order:
             return self.reader.table.column(query.order.header)

@@ -67,7 +67,9 @@ class Review:
     @cached_property
     def doubts(self) -> list[Doubt]:
         if self.request.head == Head.CHAT:
-            return [Doubt.WRONG_HEAD] * bool(cues.DROPPING.search(self.context.message) and self._concerns_search())
+            return [Doubt.WRONG_HEAD] * bool(
+                cues.DROPPING.search(self.context.message) and any(map(self._speaks_of, self.context.state.search))
+            )
         return [*self._of_coverage(), *self._of_head(), *self._of_state(), *self._of_table()]
 
     @property
@@ -138,24 +140,41 @@ class Review:
             yield Doubt.WRONG_HEAD
 
     def _of_state(self) -> Iterator[Doubt]:
-        context, request = self.context, self.request
+        context, request, message = self.context, self.request, self.context.message
         earlier = [clause for clause in context.state.search if not isinstance(clause, Sort)]
         if request.picks_rows or not earlier:
             return
         kept = [clause for clause in earlier if clause in request.clauses]
-        message = context.message
-        leaving = cues.NEW_TOPIC.search(message) or cues.WHOLE_TABLE.search(message)
-        unsaid = [clause for clause in kept if set(content_words(_text(clause))).isdisjoint(words(message))]
-        if leaving and unsaid and len(kept) == len(earlier):
-            yield Doubt.STALE_SEARCH
-        going_on = cues.THOSE.search(message) or any(isinstance(c, Value) and c.negated for c in self.new_clauses)
-        if going_on and not kept and not leaving and not cues.DROPPING.search(message):
-            used = {context.column_of(clause) for clause in self.new_clauses}
-            yield from [Doubt.LOST_SEARCH] * any(context.column_of(clause) not in used for clause in earlier)
-        if unsaid and not going_on and self.query and not context.count(self.query):
-            fresh = Review(request.with_clauses(self.new_clauses), context).query
-            replaced = len(kept) < len(earlier) and any(isinstance(clause, Value) for clause in self.new_clauses)
-            yield from [Doubt.DEAD_END] * bool(replaced and fresh and context.count(fresh))
+        used = {context.column_of(clause) for clause in self.new_clauses if not isinstance(clause, Sort)}
+        lost = [clause for clause in earlier if clause not in kept and context.column_of(clause) not in used]
+        unsaid = [clause for clause in kept if not self._speaks_of(clause)]
+        if cues.NEW_TOPIC.search(message) or cues.WHOLE_TABLE.search(message):
+            yield from [Doubt.STALE_SEARCH] * bool(unsaid and len(kept) == len(earlier))
+        elif cues.DROPPING.search(message):
+            # A limit may be named loosely, as "the budget"; a value that is to go is named, or its column is.
+            wrong_one = any(isinstance(c, Value) and not self._speaks_of(c) for c in lost) and any(
+                isinstance(c, Bound) for c in kept
+            )
+            yield from [Doubt.STALE_SEARCH] * (wrong_one or len(kept) == len(earlier))
+        elif self._goes_on():
+            yield from [Doubt.LOST_SEARCH] * bool(lost and not cues.ANY.search(message))
+        elif unsaid and len(kept) < len(earlier) and self.query and not context.count(self.query):
+            fresh = context.read(request.with_clauses(self.new_clauses))
+            new_subject = any(isinstance(clause, Value) for clause in self.new_clauses)
+            yield from [Doubt.DEAD_END] * bool(new_subject and fresh and context.count(fresh))
+
+    def _goes_on(self) -> bool:
+        """Whether the message narrows the last search: it says so, or it has no subject of its own."""
+        subject = any(isinstance(clause, Value) and not clause.negated for clause in self.new_clauses)
+        whole_table = not self.context.reader.columns.noun_words.isdisjoint(words(self.context.message))
+        ranks = any(isinstance(c, Sort) or (isinstance(c, Value) and c.negated) for c in self.new_clauses)
+        return bool(cues.THOSE.search(self.context.message)) or (ranks and not subject and not whole_table)
+
+    def _speaks_of(self, clause: Clause) -> bool:
+        by_value = isinstance(clause, Value) and not set(content_words(clause.text)).isdisjoint(
+            words(self.context.message)
+        )
+        return by_value or any(link.column == self.context.column_of(clause) for link in self.context.links)
 
     def _of_table(self) -> Iterator[Doubt]:
         if isinstance(self.obstacle, MissingColumn):
@@ -176,11 +195,6 @@ class Review:
                 self.query.order or self.query.picks or any(c.clause in self.new_clauses for c in self.query.conditions)
             )
         )
-
-    def _concerns_search(self) -> bool:
-        searched = {self.context.column_of(clause) for clause in self.context.state.search}
-        named = [link.column for link in self.context.links] + [m.match.column for m in self.context.mentions]
-        return not searched.isdisjoint(named)
 
 
 def _text(clause: Clause) -> str:

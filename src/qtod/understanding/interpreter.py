@@ -25,13 +25,16 @@ def interpret(engine: Engine, context: Context) -> Request:
         if not usable:
             return Request.chat(Act.UNCLEAR)
         first, likelihood = max(usable, key=lambda pair: pair[1] - pair[0].cost)
-    best, merit = first, likelihood - first.cost
-    if contenders := _less_doubtful(first):
-        scores = engine.score(prompt, [str(review.request) for review in contenders])
-        for review, score in zip(contenders, scores, strict=True):
-            if score - review.cost > merit:
-                best, merit = review, score - review.cost
-    return completed(best.request, context)
+    return completed(_best(first, likelihood, engine, prompt), context)
+
+
+def _best(first: Review, likelihood: float, engine: Engine, prompt: str) -> Request:
+    reviews = [first, *_less_doubtful(first)]
+    if len(reviews) == 1:
+        return first.request
+    scores = engine.score(prompt, [str(review.request) for review in reviews])
+    scores[0] = max(scores[0], likelihood)  # mending a miscopy must not count against the query
+    return max(zip(reviews, scores, strict=True), key=lambda pair: pair[1] - pair[0].cost)[0].request
 
 
 def _reviewed(text: str, context: Context) -> Review | None:

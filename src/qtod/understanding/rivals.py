@@ -62,7 +62,10 @@ def _other_values(review: Review) -> Iterator[Request]:
             yield from [_swapped(request, clause, value)] * (isinstance(clause, Value) and mention.text in clause.text)
         if mention.firm and set(words(mention.text)).isdisjoint(words(str(request))):
             rest = [c for c in request.clauses if context.column_of(c) != mention.match.column]
-            yield request.with_clauses([*rest, value])
+            old = [clause for clause in rest if clause in context.state.search]
+            # The model writes clauses in the message's order, and scores any other order low.
+            leads = context.message.find(mention.text) < len(context.message) / 2
+            yield request.with_clauses([*old, value, *rest] if leads else [*rest, value])
 
 
 def _other_rows(review: Review) -> Iterator[Request]:
@@ -100,15 +103,15 @@ def _other_heads(review: Review) -> Iterator[Request]:
 
 def _with_less_search(review: Review) -> Iterator[Request]:
     request, search = review.request, review.context.state.search
-    if request.head == Head.CHAT:
-        yield from (Request(Head.FIND, (), tuple(c for c in search if c != dropped)) for dropped in search)
-    else:
-        yield request.with_clauses(review.new_clauses)
+    if cues.DROPPING.search(review.context.message):
+        request = Request(Head.FIND) if request.head == Head.CHAT else request
+        yield from (request.with_clauses([c for c in search if c != dropped]) for dropped in search)
+    yield request.with_clauses(review.new_clauses)
 
 
 def _with_more_search(review: Review) -> Iterator[Request]:
     request, context = review.request, review.context
-    used = {context.column_of(clause) for clause in review.new_clauses}
+    used = {context.column_of(clause) for clause in review.new_clauses if not isinstance(clause, Sort)}
     earlier = [c for c in context.state.search if not isinstance(c, Sort) and context.column_of(c) not in used]
     yield request.with_clauses([*earlier, *request.clauses])
 

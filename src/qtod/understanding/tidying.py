@@ -1,9 +1,13 @@
 """Slips in a query that have only one sensible reading."""
 
+import re
 from dataclasses import replace
 
-from qtod.request import Bound, Clause, Head, Named, Request, Sort, Value
+from qtod.answering.figures import MAX_VALUES
+from qtod.answering.lookup import LISTED_ROWS
+from qtod.request import SAME, Bound, Clause, Head, Named, Reference, Request, Sort, Value
 from qtod.tables import Kind
+from qtod.understanding import cues
 from qtod.understanding.context import Context
 
 _SIDES = {"under": "upper", "at most": "upper", "over": "lower", "at least": "lower"}
@@ -11,11 +15,47 @@ _SHARED_ROWS = 4  # a part of this many names is a maker or a series
 
 
 def tidied(request: Request, context: Context) -> Request:
+    if request.head == Head.CHAT:
+        return request
+    request = request.with_clauses([_as_typed(_as_before(clause, context), context) for clause in request.clauses])
     request = _names_as_values(request, context)
-    request = request.with_clauses([_as_before(clause, context) for clause in request.clauses])
     new = [clause for clause in request.clauses if clause not in context.state.search]
     stale = [old for old in request.clauses if old not in new and any(_replaces(c, old, context) for c in new)]
-    return request.with_clauses([clause for clause in request.clauses if clause not in stale])
+    return _with_fitting_head(request.with_clauses([c for c in request.clauses if c not in stale]), context)
+
+
+def _with_fitting_head(request: Request, context: Context) -> Request:
+    state = context.state
+    unchanged = set(request.clauses) == set(state.search)
+    if request.head == Head.FIND and unchanged and state.shown.seen and cues.MORE.search(context.message):
+        return replace(request, head=Head.MORE)
+    if request.head != Head.CELLS or request.picks_rows or any(isinstance(c, Sort) for c in request.clauses):
+        return request
+    if not request.clauses and state.shown.focus:
+        return request.with_clauses([Reference(SAME)])
+    # Of many rows, the few values that a column takes say more than the cells of the first three.
+    columns = [column for target in request.targets for column in context.reader.columns.all(target)]
+    if len(columns) == 1 and columns[0] != context.reader.table.naming and not columns[0].money:
+        query = context.read(request)
+        few = columns[0].kind in (Kind.CATEGORY, Kind.LIST) or columns[0].distinct <= MAX_VALUES
+        if few and query and context.count(query) > LISTED_ROWS:
+            return replace(request, head=Head.VALUES)
+    return request
+
+
+def _as_typed(clause: Clause, context: Context) -> Clause:
+    """With the whole of a name that the model cut short, and the comparison that the user spelt out."""
+    if clause in context.carried:
+        return clause
+    if isinstance(clause, Named):
+        names = (m.text for m in context.mentions if m.match.whole and m.match.column == context.reader.table.naming)
+        holding = [name for name in names if f" {clause.name} " in f" {name} "]
+        return Named(holding[0]) if len(holding) == 1 else clause
+    if isinstance(clause, Bound) and clause.operator in _SIDES:
+        typed = [number.text for number in context.numbers if re.split("[ %]", clause.text)[0] == number.digits]
+        operator = cues.operator_for(context.message, typed[0]) if len(typed) == 1 else None
+        return replace(clause, operator=operator or clause.operator)
+    return clause
 
 
 def _as_before(clause: Clause, context: Context) -> Clause:

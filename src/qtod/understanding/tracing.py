@@ -29,7 +29,7 @@ class Untraceable(Exception):
 def traced(request: Request, context: Context) -> Request:
     """The request with its miscopies mended. Raises `Untraceable` if something in it came from nowhere."""
     values = {number.value for number in context.numbers}
-    clauses = [clause for clause in request.clauses if not isinstance(clause, Top) or clause.count in values]
+    clauses = [c for c in request.clauses if not isinstance(c, Top) or c.count in values or c in context.carried]
     return request.with_clauses([c if c in context.carried else _traced(c, request, context) for c in clauses])
 
 

@@ -17,7 +17,7 @@ from qtod.evaluation.metrics import Scorer, Scores
 from qtod.evaluation.pipeline import Prediction, Setup, predict
 from qtod.evaluation.retrievers import needing_extra
 from qtod.generation import load_engine
-from qtod.training.example import Example
+from qtod.generation.example import Example
 
 
 @dataclass

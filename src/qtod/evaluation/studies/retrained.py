@@ -15,7 +15,7 @@ from qtod.evaluation.studies import paper
 from qtod.evaluation.studies.lab import Lab
 from qtod.evaluation.studies.rebuilding import CROSS_DOMAIN, cross_domain_set
 from qtod.evaluation.studies.result import Point, Result
-from qtod.training.example import Example
+from qtod.generation.example import Example
 
 _JOINED_FOR_TRAINING, _JOINED_FOR_SCORING = 400, 100
 
