@@ -10,7 +10,7 @@ from qtod.dialogue import Reply, State
 from qtod.generation.prompts import plain
 from qtod.grounding import beside, remarks
 from qtod.grounding.slots import Statement
-from qtod.grounding.statement import FindingsWriter
+from qtod.grounding.statement import statement_of
 from qtod.reading.query import MissingColumn, Unreadable
 from qtod.request import Act, Head, Named, Request
 
@@ -33,7 +33,7 @@ def run(catalog: Catalog, request: Request, state: State, message: str) -> Outco
         missing = cause.text if isinstance(cause, MissingColumn) else None
         reply = Reply(statement.fill(statement.template), str(request), table=table.name, missing_column=missing)
         return Outcome(statement, reply, remember(state, request, None, table))
-    statement = Statement(FindingsWriter(table, findings, message).sentences())
+    statement = statement_of(table, findings, message)
     reply = Reply(
         statement.fill(statement.template),
         str(request),

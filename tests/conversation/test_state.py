@@ -53,8 +53,9 @@ def test_an_allergy_lasts_and_is_never_inverted(talk, written):
     assert names(send("new topic: desserts", "find; desserts")) == ["Sorbet"]
     assert names(send("starters", "find; starters")) == ["Green Salad"]
     assert "may not meet" in send("how much is the brownie", "find the price; named brownie").text
-    send("I'm not allergic to eggs", "chat okay")
-    assert send("desserts", "find; desserts").total == 1
+    for no_lifting in ("I'm not allergic to eggs", "don't forget my allergy", "so nuts are fine?", "no nuts is fine"):
+        send(no_lifting, "chat okay")
+        assert send("desserts", "find; desserts").total == 1
     send("actually nuts are fine", "chat okay")
     assert send("desserts", "find; desserts").total == 3
 

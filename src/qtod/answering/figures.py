@@ -25,14 +25,17 @@ def tally(table: Table, query: Query, rows: Sequence[int]) -> Findings:
     """A figure for each group, greatest first. The distinct values of a column are its groups, by count."""
     column = query.targets[0] if query.head == Head.VALUES else query.group
     assert column
-    frame = pl.DataFrame({"value": _gather(_groupable(table, column), rows)})
-    figure = pl.len()
+    frame = pl.DataFrame({"value": _gather(table.cells[column.header], rows)})
+    sums, figure = [pl.len().alias("rows")], pl.col("rows")
     if query.head in (Head.AVERAGE, Head.TOTAL):
         frame = frame.with_columns(number=_gather(table.values[query.targets[0].header], rows))
-        figure = pl.col("number").mean() if query.head == Head.AVERAGE else pl.col("number").sum()
+        sums.append(pl.sum("number"))
+        figure = pl.col("number") / pl.col("rows") if query.head == Head.AVERAGE else pl.col("number")
     if column.kind == Kind.LIST:
-        frame = frame.with_columns(pl.col("value").list.unique()).explode("value")
-    groups = frame.drop_nulls().group_by("value").agg(figure=figure)
+        summed = _by_list_value(table, column, frame.with_columns(row=_gather(_places(table), rows)), sums)
+    else:
+        summed = frame.drop_nulls().group_by("value").agg(sums)
+    groups = summed.select("value", figure=figure)
     limit = min(query.top or (MAX_VALUES if query.head == Head.VALUES else MAX_GROUPS), MAX_VALUES)
     ranked = groups.lazy().sort("figure", "value", descending=[not query.fewest_first, False]).head(limit + 1).collect()
     tallies = [Tally(*row) for row in ranked.rows()]
@@ -40,9 +43,16 @@ def tally(table: Table, query: Query, rows: Sequence[int]) -> Findings:
     return Findings(query, len(rows), tallies=tuple(tallies[:limit]), groups=groups.height, tied=tied)
 
 
-def _groupable(table: Table, column: Column) -> pl.Series:
-    parts_stand_alone = column.kind == Kind.LIST
-    return table.values[column.header] if parts_stand_alone else table.cells[column.header]
+def _by_list_value(table: Table, column: Column, frame: pl.DataFrame, sums: list[pl.Expr]) -> pl.DataFrame:
+    """Lists are slow to take apart, so the rows that have the same cell are summed first."""
+    alike = "row" if column.header in table.originals.columns else "value"  # ["a, b"] is shown as ["a", "b"] is
+    cells = frame.drop_nulls().group_by(alike).agg(*sums, first=pl.first("row"))
+    lists = table.values[column.header].gather(cells["first"]).list.unique()
+    return cells.drop(alike, "first").with_columns(value=lists).explode("value").drop_nulls().group_by("value").sum()
+
+
+def _places(table: Table) -> pl.Series:
+    return pl.int_range(len(table), dtype=pl.UInt32, eager=True)
 
 
 def _gather(column: pl.Series, rows: Sequence[int]) -> pl.Series:

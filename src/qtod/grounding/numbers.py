@@ -14,9 +14,11 @@ _SCALES = {"dozen": 12, "hundred": 100, "k": 1e3, "thousand": 1e3, "grand": 1e3,
 _SCALES |= {"bn": 1e9, "billion": 1e9}
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+|\d+"
 _SPELT = "|".join(sorted([*_WORDS, *_SCALES.keys() - {"k", "bn", "mil"}], key=len, reverse=True))
-_RUN = re.compile(
-    rf"(?:(?:{_DIGITS})|\b(?:{_SPELT})\b)(?:(?: and a| and| of a| a| point)?(?:[ -]?(?:{_SPELT}|bn|mil)|k|(?<!\d{{4}}) k)\b)*"
-)
+_SCALE = "|".join(_SCALES.keys() - {"k"})
+# After digits only a scale goes on the number: "top 3 two seaters" has two numbers.
+_NEXT_WORD = rf"(?<!\d)(?: and a| and| of a| a| point)?[ -]?(?:{_SPELT})|(?: and a half)?[ -]?(?:{_SCALE})| and a half"
+_THOUSANDS = r"k|(?<!\d{4}) k"  # "3000 k" is a temperature
+_RUN = re.compile(rf"(?:{_DIGITS}|\b(?:{_SPELT})\b)(?:(?:{_NEXT_WORD}|{_THOUSANDS})\b)*")
 _UNIT = re.compile(r"\+?[ -]?(%|percent|per cent|\"|[a-z/]+\b)")
 
 

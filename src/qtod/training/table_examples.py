@@ -69,7 +69,7 @@ def _varied(message: str, query: str, rng: random.Random) -> str:
     if rng.random() < _TYPO and (spare := _spare_words(message, query)):
         word = rng.choice(spare)
         at = rng.randrange(word.start() + 1, word.end() - 1)
-        first, second = message[at : at + 2]
+        first, second = message[at], message[at + 1]
         message = message[:at] + rng.choice((second + first, second, first + first + second)) + message[at + 2 :]
     return message
 

@@ -14,6 +14,7 @@ from qtod.reading.query import Query, Unreadable
 from qtod.reading.reader import Reader
 from qtod.request import Bound, Clause, Head, Request, Sort, Value
 from qtod.tables import Column
+from qtod.text import content_words, words
 
 _SPELT_OUT = 10  # the model knows the numbers up to here as words
 
@@ -51,6 +52,11 @@ class Context:
         if query.order:
             return self.reader.table.column(query.order.header)
         return query.conditions[0].column if query.conditions else None
+
+    def speaks_of(self, clause: Clause) -> bool:
+        """Whether the message has an earlier condition's value, or names its column."""
+        by_value = isinstance(clause, Value) and not set(content_words(clause.text)).isdisjoint(words(self.message))
+        return by_value or any(link.column == self.column_of(clause) for link in self.links)
 
     def count(self, query: Query) -> int:
         return self.reader.retriever.select(query.where, limit=0).total

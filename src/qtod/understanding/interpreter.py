@@ -5,7 +5,8 @@ from qtod.generation import Engine
 from qtod.request import Act, Request
 from qtod.understanding.completion import completed
 from qtod.understanding.context import Context
-from qtod.understanding.doubts import Review
+from qtod.understanding.doubts import cost_of
+from qtod.understanding.review import Review
 from qtod.understanding.rivals import rivals
 from qtod.understanding.tidying import tidied
 from qtod.understanding.tracing import Untraceable, traced
@@ -17,42 +18,37 @@ _MAX_RIVALS = 3  # each costs a pass through the model
 
 def interpret(engine: Engine, context: Context) -> Request:
     prompt = engine.prompts["query"] + context.prompt()
-    ((greedy,),) = engine.generate([prompt], max_tokens=_MAX_QUERY_TOKENS)
-    first, likelihood = _reviewed(greedy.text, context), greedy.log_probability
-    if first is None:
-        (beam,) = engine.generate([prompt], candidates=_BEAM, max_tokens=_MAX_QUERY_TOKENS)
-        usable = [(review, each.log_probability) for each in beam if (review := _reviewed(each.text, context))]
-        if not usable:
-            return Request.chat(Act.UNCLEAR)
-        first, likelihood = max(usable, key=lambda pair: pair[1] - pair[0].cost)
-    return completed(_best(first, likelihood, engine, prompt), context)
+    for width in (1, _BEAM):
+        (candidates,) = engine.generate([prompt], candidates=width, max_tokens=_MAX_QUERY_TOKENS)
+        for text, likelihood in candidates:
+            if request := _checked(text, context):
+                return completed(_or_better(request, likelihood, engine, prompt, context), context)
+    return Request.chat(Act.UNCLEAR)
 
 
-def _best(first: Review, likelihood: float, engine: Engine, prompt: str) -> Request:
-    reviews = [first, *_less_doubtful(first)]
-    if len(reviews) == 1:
-        return first.request
-    scores = engine.score(prompt, [str(review.request) for review in reviews])
-    scores[0] = max(scores[0], likelihood)  # mending a miscopy must not count against the query
-    return max(zip(reviews, scores, strict=True), key=lambda pair: pair[1] - pair[0].cost)[0].request
-
-
-def _reviewed(text: str, context: Context) -> Review | None:
+def _checked(text: str, context: Context) -> Request | None:
     try:
-        return Review(tidied(traced(Request.parse(text), context), context), context)
+        return tidied(traced(Request.parse(text), context), context)
     except (QueryError, Untraceable):
         return None
 
 
-def _less_doubtful(review: Review) -> list[Review]:
-    """Rivals and their own rivals, since one slip often brings another."""
-    found: dict[Request, Review] = {review.request: review}
-    frontier = [review]
+def _or_better(request: Request, likelihood: float, engine: Engine, prompt: str, context: Context) -> Request:
+    costs = _with_less_doubtful(request, context)
+    if len(costs) == 1:
+        return request
+    scores = dict(zip(costs, engine.score(prompt, list(map(str, costs))), strict=True))
+    scores[request] = max(scores[request], likelihood)  # mending a miscopy must not count against the query
+    return max(costs, key=lambda each: scores[each] - costs[each])
+
+
+def _with_less_doubtful(request: Request, context: Context) -> dict[Request, float]:
+    """The costs of a request and of its best rivals. Their own rivals count too, since one slip brings another."""
+    costs = {request: cost_of(Review(request, context))}
+    best = [request]
     for _ in range(2):
-        requests = dict.fromkeys(request for parent in frontier if parent.cost for request in rivals(parent))
-        fresh = [Review(request, review.context) for request in requests if request not in found]
-        found |= {rival.request: rival for rival in fresh}
-        frontier = sorted((rival for rival in fresh if rival.cost < review.cost), key=lambda rival: rival.cost)[
-            :_MAX_RIVALS
-        ]
-    return sorted((r for r in found.values() if r.cost < review.cost), key=lambda rival: rival.cost)[:_MAX_RIVALS]
+        for parent in [each for each in best if costs[each]]:
+            fresh = dict.fromkeys(rival for rival in rivals(Review(parent, context)) if rival not in costs)
+            costs |= {rival: cost_of(Review(rival, context)) for rival in fresh}
+        best = sorted((each for each in costs if costs[each] < costs[request]), key=costs.__getitem__)[:_MAX_RIVALS]
+    return {each: costs[each] for each in (request, *best)}

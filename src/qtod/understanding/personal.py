@@ -18,17 +18,19 @@ _DIET = re.compile(
     r"\b(?:i'?m|i am|we'?re|we are) (?:an? |both |all |strictly )?(vegan|vegetarian|pescatarian|co?eliac)"
 )
 _LIFTED = re.compile(
-    r"\b(?:not|isn'?t|no longer|forget|ignore|drop|never mind)\b(?: \w+){0,3} (?:allerg|intoleran|vegan|vegetarian|diet)"
+    r"\b(?:(?:'m|am|'re|are|'s|is) (?:not|no longer)(?: really| actually| an?)?"
+    r"|(?<!n't )(?<!not )(?:forget|ignore|drop|never mind)(?: about)?(?: the| my)?(?: \w+)?)"
+    r" (?:allerg|intoleran|vegan|vegetarian|diet)"
 )
-_ALLOWED = r"\b{0}\w* (?:is|are) (?:fine|ok|okay|allowed)|\bcan (?:eat|have) {0}"
+_ALLOWED = r"(?<!no )(?<!without )\b{0}s? (?:is|are) (?:fine|ok|okay|allowed)|\bcan (?:eat|have) {0}s?\b(?!.free)"
 
 
 def with_personal(message: str, request: Request, state: State) -> tuple[Request, State]:
     """The state with the message's constraints added or lifted, and the request with no say of its own on them."""
-    if lifted := _lifted(message, state.lasting):
+    if "?" not in message and (lifted := _lifted(message, state.lasting)):
         state = replace(state, lasting=tuple(clause for clause in state.lasting if clause not in lifted))
         return _leaving(lifted, request, state), state
-    if stated := [] if _LIFTED.search(message) else _stated(message):
+    if stated := _stated(re.sub(rf"{_LIFTED.pattern}[^,.;]*?(?=[,.;]| but |$)", "", message)):
         state = replace(state, lasting=tuple(dict.fromkeys((*state.lasting, *stated))))
         return _leaving(stated, request, state), state
     return request, state

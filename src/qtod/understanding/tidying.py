@@ -50,7 +50,7 @@ def _as_typed(clause: Clause, context: Context) -> Clause:
     if isinstance(clause, Named):
         names = (m.text for m in context.mentions if m.match.whole and m.match.column == context.reader.table.naming)
         holding = [name for name in names if f" {clause.name} " in f" {name} "]
-        return Named(holding[0]) if len(holding) == 1 else clause
+        return Named(holding[0].removeprefix("the ")) if len(holding) == 1 else clause
     if isinstance(clause, Bound) and clause.operator in _SIDES:
         typed = [number.text for number in context.numbers if re.split("[ %]", clause.text)[0] == number.digits]
         operator = cues.operator_for(context.message, typed[0]) if len(typed) == 1 else None
