@@ -142,8 +142,9 @@ def small_limits(monkeypatch):
 
 
 def opened(rows, retriever, tmp_path, from_file):
+    """In a file the tags are text, to be split; in memory they are lists."""
     if from_file:
-        pl.DataFrame(rows).write_parquet(tmp_path / "items.parquet")
+        pl.DataFrame(rows).with_columns(pl.col("tags").list.join("; ")).write_parquet(tmp_path / "items.parquet")
     catalog = Catalog.from_source(tmp_path / "items.parquet" if from_file else rows, "items", retriever=retriever)
     assert catalog.table.column("age").ranged and catalog.table.column("tags").kind == Kind.LIST
     return catalog

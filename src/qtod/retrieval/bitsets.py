@@ -39,7 +39,8 @@ def rows_of(bits: Bits, limit: int | None = None) -> Rows:
     if 2 * len(words) > len(bits):
         return _places(bits)[:limit]
     places = _places(bits[words])[:limit]
-    return words[places >> 6] * 64 + (places & 63)
+    rows: Rows = words[places >> 6] * 64 + (places & 63)
+    return rows
 
 
 def _places(bits: Bits) -> Rows:

@@ -46,7 +46,7 @@ class Ranks(NamedTuple):
         keys = (((-places if descending else places) << 32) + rows)[places < len(self.values)]
         if limit < len(keys):
             keys = np.partition(keys, limit)[:limit]
-        return (np.sort(keys) & 0xFFFFFFFF).astype(np.intp)
+        return np.asarray(np.sort(keys) & 0xFFFFFFFF, np.intp)
 
     def _contenders(self, among: Bits, descending: bool, limit: int) -> Bits:
         """Of many rows, those in a stretch at the wanted end of the values, widened until it holds enough."""

@@ -97,7 +97,7 @@ def numbers_of(table: Table, start: int = 0, rows: int | None = None) -> Iterato
 def documents(table: Table) -> Iterator[pl.DataFrame]:
     """Batches of rows to index, each with its `row` and `id`.
 
-    Column N has the lists `tN` (runs of terms) and `kN` (keys), or `vN` (its value) and, for bands, `uN` (their upper ends).
+    Column N has the lists `tN` (runs of terms) and `kN` (keys), or `vN` (its value) and `uN` (a band's upper end).
     """
     strings = pl.List(pl.String)
     for start in range(0, len(table), BATCH_ROWS):
