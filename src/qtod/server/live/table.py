@@ -49,6 +49,7 @@ class LiveTable:
         self._starting = threading.Lock()
         self._reload: threading.Thread | None = None
         self._patience_ends = self._retry_at = 0.0
+        self._version = 0  # of the log, as it is being served
         self.file = self._read(self._stamps(), None)
         self._seen = self.file.stamps
         with self.log.lock:
@@ -96,7 +97,9 @@ class LiveTable:
         return lines
 
     def _stamps(self) -> tuple[Stamp, ...]:
-        return tuple(map(changes.stamp, (self._path, Path(f"{self._path}-wal"), self.settings_path)))
+        # Run as root, SQLite sets its log's owner on every read, which would pass for a change.
+        log = changes.stamp(Path(f"{self._path}-wal"))
+        return changes.stamp(self._path), log._replace(changed=log.modified), changes.stamp(self.settings_path)
 
     def _is_behind(self) -> bool:
         return self._stamps() != self._seen or self.log.version() != self._version

@@ -84,7 +84,7 @@ def delete_row(table: str, id: str, service: Served) -> None:
 
 @router.post("/edits")
 def edit_rows(table: str, batch: Batch, service: Served) -> list[Row]:
-    """Make all of these edits or none, at about the cost of one."""
+    """Make all of these edits or none, with one rebuild of the index."""
     ids, served = service.table(table).edit(lambda editor: [step.take(editor) for step in batch.edits])
     return _rows(served, ids)
 

@@ -97,8 +97,9 @@ function drawTable(rows, answer, table) {
   const align = (column) => (column.kind === "number" ? { class: "number" } : {});
   const head = [{ label: answer.columns[0] }, ...columns].map((c) => element("th", { scope: "col", ...align(c) }, c.label));
   const lines = rows.map((row) => {
-    const cells = columns.map((column) => element("td", align(column), spell(row.record[column.header], column)));
-    return element("tr", {}, element("th", { scope: "row" }, drawPicture(row), drawName(row)), ...cells);
+    const name = element("div", {}, drawPicture(row), drawName(row));
+    const cells = columns.map((c) => element("td", align(c), element("span", {}, spell(row.record[c.header], c))));
+    return element("tr", {}, element("th", { scope: "row" }, name), ...cells);
   });
   const grid = element("table", {}, element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...lines));
   return element("div", { class: "grid", tabindex: 0, role: "region", "aria-label": "Results" }, grid);
