@@ -21,6 +21,13 @@ def test_places_and_pronouns(talk):
     assert names(send("and the last one's price", "find the price; named #last")) == [listed[2]]
 
 
+def test_only_a_question_about_both_rows_compares_them(talk):
+    send = talk("lamps")
+    send("pendants", "find; pendants")
+    assert send("which is cheaper", "find the price; named #same").text.endswith("Moth has the lower price.")
+    assert send("price of the second", "find the price; named #2").text == "The price of Moth is $88.00."
+
+
 def test_more_never_repeats_a_row(talk):
     send = talk("lamps")
     seen = names(send("show me lamps", "find")) + names(send("more", "find other")) + names(send("more", "find other"))

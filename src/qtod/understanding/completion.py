@@ -3,7 +3,7 @@
 import re
 
 from qtod.answering.lookup import LISTED_ROWS
-from qtod.request import Group, Head, Named, Reference, Request, Sort, Top
+from qtod.request import SAME, Group, Head, Named, Reference, Request, Sort, Top
 from qtod.tables import ORDERED_KINDS
 from qtod.understanding.context import Context
 
@@ -32,9 +32,8 @@ def completed(request: Request, context: Context) -> Request:
         )
     if Sort in kinds:
         return request.with_clauses([*request.clauses, Top(LISTED_ROWS)]) if _RANKING.search(message) else request
-    compared = kinds.count(Named) + kinds.count(Reference) > 1 or (
-        Reference in kinds and len(context.state.shown.focus) == 2
-    )
+    both_again = Reference(SAME) in request.clauses and len(context.state.shown.focus) == 2
+    compared = both_again or kinds.count(Named) + kinds.count(Reference) > 1
     if compared and request.head == Head.CELLS and len(request.targets) == 1:
         columns = context.reader.columns.all(request.targets[0])
         if len(columns) == 1 and columns[0].kind in ORDERED_KINDS:
