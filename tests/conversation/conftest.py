@@ -41,6 +41,17 @@ E1,Ada Voss,,CA
 E2,Bo Lind,E1,NY
 E3,Cy Amari,E2,CA
 """,
+    "shirts": """Name,Size,Colour,Price,Area (sq ft),Pets
+Tee,S,Blue,$10,1,No pets
+Tee,L,Navy Blue,$14,2,Cats only
+Oxford,M,White,$40,3,Not allowed
+Oxford,XL,Red,$30,4,None
+Oxford,XS,Red,$30,5,Dogs
+""",
+    "people": """First name,Last name,Title,Phone
+Ann,Lee,Engineer,555 0101
+Ann,Ito,Clerk,555 0102
+""",
     "help": """Question,Answer
 How do I return an item?,"Post it back within 30 days. We refund the full price, less postage."
 Do you ship abroad?,Yes. We deliver to most of Europe in about a week.

@@ -95,6 +95,7 @@ def test_a_cell_stays_data(talk):
         ("half a million", [(5e5, "")]),
         ("four point five stars", [(4.5, "")]),
         ("6 percent, 200hz", [(6, "%"), (200, "hz")]),
+        ("under $1.5m or 2 m", [(1.5e6, ""), (2, "m")]),
         ("melts at 3000 k", [(3000, "")]),
     ],
 )

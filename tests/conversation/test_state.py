@@ -60,11 +60,47 @@ def test_an_allergy_lasts_and_is_never_inverted(talk, written):
     assert names(send("new topic: desserts", "find; desserts")) == ["Sorbet"]
     assert names(send("starters", "find; starters")) == ["Green Salad"]
     assert "may not meet" in send("how much is the brownie", "find the price; named brownie").text
-    for no_lifting in ("I'm not allergic to eggs", "don't forget my allergy", "so nuts are fine?", "no nuts is fine"):
+    for no_lifting in (
+        "I'm not allergic to eggs",
+        "don't forget my allergy",
+        "so nuts are fine?",
+        "no nuts is fine",
+        "I'm not sure I can eat nuts",
+        "my wife can eat nuts but I can't",
+        "forget the diet drinks",
+    ):
         send(no_lifting, "chat okay")
         assert send("desserts", "find; desserts").total == 1
     send("actually nuts are fine", "chat okay")
     assert send("desserts", "find; desserts").total == 3
+
+
+@pytest.mark.parametrize(
+    ("message", "lasting"),
+    [
+        ("I have a nut, egg and dairy allergy", {"not nut", "not egg", "not dairy"}),
+        ("allergic to eggs & nuts, what can I have?", {"not eggs", "not nuts"}),
+        ("I'm allergic to both kiwi fruit and also peanuts", {"not kiwi fruit", "not peanuts"}),
+        ("my son has a severe sesame seed allergy", {"not sesame"}),
+        ("I'm allergic to nuts so show me desserts", {"not nuts"}),
+        ("I can't have gluten", {"not gluten"}),
+        ("I'm vegan", {"vegan"}),
+        ("I can't have it today", set()),
+        ("do you have any allergy information?", set()),
+        ("I'm not allergic to nuts", set()),
+    ],
+)
+def test_constraints_are_read_whole(talk, message, lasting):
+    send = talk("dishes")
+    send(message, "chat okay")
+    assert set(send.chat.to_dict()["lasting"]) == lasting
+
+
+def test_a_constraint_that_cannot_be_checked_is_said_so(talk):
+    menu = Catalog.from_source([{"dish": "Pie", "notes": "Not nut free"}, {"dish": "Stew", "notes": "nut free"}])
+    send = talk(menu)
+    assert "never mentions vegan" in send("I'm vegan", "find; vegan").text
+    assert names(send("and allergic to nuts", "find; not nuts")) == ["Stew"]
 
 
 def test_each_turn_finds_its_table(talk):

@@ -66,7 +66,7 @@ def holds(filter, row):
         case Equals(header, key):
             return key in [value.replace(" ", "") for value in values_in(row, header)]
         case Filled(header):
-            return values_in(row, header) not in ([], ["none"])
+            return values_in(row, header) not in ([], ["none"], ["no nuts"])
         case Contains(header, terms, adjacent):
             runs = [NOTES[row[header]]] if header == "notes" else [value.split() for value in values_in(row, header)]
             if adjacent:

@@ -17,6 +17,7 @@ class Findings:
     query: Query
     total: int
     rows: tuple[int, ...] = ()  # to be named, in this order
+    namesakes: tuple[int, ...] = ()  # other rows with the names of those compared, from which they must be told apart
     figure: float | None = None  # an average or a total
     gaps: bool = False  # some matching rows had no value to add to the figure
     tallies: tuple[Tally, ...] = ()  # the first few groups or distinct values

@@ -26,14 +26,17 @@ def look_up(
     if query.head == Head.COUNT and not query.group:
         return Findings(query, retriever.select(query.where, limit=0).total)
     if query.head in (Head.COUNT, Head.AVERAGE, Head.TOTAL, Head.VALUES):
-        rows = retriever.select(query.where).rows
+        ranked = query.order and query.top and not query.group  # "the three dearest together"
+        rows = (retriever.select(query.where, query.order, query.top) if ranked else retriever.select(query.where)).rows
         if not rows:
             return advice.nearest(retriever, query, lasting, 0)
         if query.group or query.head == Head.VALUES:
             return figures.tally(table, query, rows)
-        if len(rows) > 1 or query.times:
+        variants = bool(query.times) and len(rows) > max(len(query.picks), 1)
+        if not variants and (len(rows) > 1 or query.times):
             return figures.aggregate(table, query, rows)
-        query = replace(query, head=Head.CELLS)  # the total of one row is its cell
+        # The total of one row is its cell; and of a name with several rows, the user must first say which.
+        query = replace(query, head=Head.CELLS)
     findings = _picked(retriever, query) if len(query.picks) > 1 else _searched(table, retriever, query, seen)
     if not findings.total and not (query.head == Head.MORE and retriever.select(query.where, limit=0).total):
         return advice.nearest(retriever, query, lasting, LISTED_ROWS)
@@ -49,9 +52,10 @@ def look_up(
 def _picked(retriever: Retriever, query: Query) -> Findings:
     """One row for each name, in the order asked."""
     conditions = tuple(condition.filter for condition in query.conditions)
-    found = (retriever.select(AllOf((pick, *conditions)), limit=1).rows for pick in query.picks)
-    rows = tuple(dict.fromkeys(row for each in found for row in each))
-    return Findings(query, len(rows), rows)
+    wheres = [AllOf((pick, *conditions)) for pick in query.picks]
+    found = [retriever.select(where, query.order, 2).rows or retriever.select(where, limit=2).rows for where in wheres]
+    rows = tuple(dict.fromkeys(row for each in found for row in each[:1]))
+    return Findings(query, len(rows), rows, namesakes=tuple(row for each in found for row in each[1:]))
 
 
 def _searched(table: Table, retriever: Retriever, query: Query, seen: Sequence[str]) -> Findings:

@@ -65,7 +65,7 @@ class Catalog:
     def look_up(self, request: Request, shown: Shown = _NOTHING_SHOWN, lasting: Sequence[Clause] = ()) -> Findings:
         """Raises `Unreadable` where the table cannot answer."""
         query = self.reader.read(request, shown)
-        kept = [condition for clause in lasting for condition in self.reader.read_lasting(clause)]
+        kept = [self.reader.read_lasting(clause) for clause in lasting]
         return look_up(self.table, self.retriever, query, shown.seen, kept)
 
     def rank(self, query: str, n: int) -> list[int]:

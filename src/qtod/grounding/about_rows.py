@@ -41,7 +41,7 @@ class RowWriter(Writer):
         sentences = [
             say("all", opening, ": ", rows, ".") if complete else say("some", opening, ", including ", rows, ".")
         ]
-        if query.picks and not complete:
+        if query.times or (query.picks and not complete):
             sentences.append(say("which", "Which one do you mean?"))
         elif found.narrowing:
             sentences.append(say("narrow", "You can narrow them down by ", label_slot(found.narrowing), "."))

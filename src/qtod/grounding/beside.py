@@ -3,6 +3,7 @@
 import re
 
 from qtod.answering.findings import Findings
+from qtod.reading.columns import STOCK_LABEL
 from qtod.retrieval.protocol import Between
 from qtod.tables import ORDERED_KINDS, Column, Kind, Table
 
@@ -10,7 +11,6 @@ MAX_DETAILS = 14
 _MAX_BESIDE = 2
 _BAD = r"cancel+ed|discontinued|sold ?out|out of stock|closed|recalled|postponed|unavailable|suspended|expired"
 _GOOD_FLAG = re.compile(r"(is )?(in ?stock|available|active|open)")
-_STOCK = re.compile(r"(in |units in )?stock( count| level| qty| quantity)?|inventory( qty| quantity)?|on hand")
 
 
 def columns_beside(table: Table, findings: Findings) -> list[Column]:
@@ -26,7 +26,7 @@ def columns_beside(table: Table, findings: Findings) -> list[Column]:
         priced = [column for column in table.columns if column.money][:1]
         wanted = dict.fromkeys([*ordered, *blamed, *bounded, *priced])
         columns = [c for c in wanted if c != table.naming and c.kind != Kind.PROSE][:_MAX_BESIDE]
-    return columns + _telling_apart(table, findings.rows, columns)
+    return columns + _telling_apart(table, findings.rows + findings.namesakes, columns)
 
 
 def details(table: Table, row: int) -> list[Column]:
@@ -45,7 +45,7 @@ def _warns(table: Table, row: int, column: Column) -> bool:
         return bool(re.fullmatch(_BAD, (table.cells[row, column.header] or "").lower().replace("_", " ")))
     if column.kind == Kind.FLAG and re.fullmatch(rf"(is )?({_BAD})", column.label):
         return bool(table.values[row, column.header] == 1)
-    pattern = {Kind.FLAG: _GOOD_FLAG, Kind.NUMBER: _STOCK}.get(column.kind)
+    pattern = {Kind.FLAG: _GOOD_FLAG, Kind.NUMBER: STOCK_LABEL}.get(column.kind)
     return bool(pattern and pattern.fullmatch(column.label) and table.values[row, column.header] == 0)
 
 

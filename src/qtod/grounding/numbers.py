@@ -39,6 +39,7 @@ def digits(value: float) -> str:
 def numbers_in(message: str) -> list[Number]:
     """Of a folded message: "5k" gives 5000, and "two and a half grand" 2500."""
     found = []
+    message = re.sub(r"(\$[\d.]+) ?m\b", r"\1 million", message)
     for run in _RUN.finditer(message):
         after = _UNIT.match(message, run.end())
         word = after[1] if after else ""

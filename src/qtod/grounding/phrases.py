@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from qtod.grounding.slots import listed
 from qtod.reading.query import Condition
 from qtod.tables import Column, Kind, Table
+from qtod.tables.naming import name_of
 from qtod.text import label_of, tokens
 from qtod.units import spelt, unit_of
 
@@ -42,7 +43,7 @@ def label(column: Column) -> str:
 
 
 def name(table: Table, row: int) -> str:
-    return table.cells[row, table.naming.header] or "an unnamed entry"
+    return name_of(table, row) or "an unnamed entry"
 
 
 def cell(table: Table, row: int, column: Column) -> str:

@@ -7,6 +7,7 @@ from qtod.grounding.slots import Sentence, Statement, listed, say
 from qtod.grounding.writer import text_slot
 from qtod.reading.query import NO_ROW
 from qtod.request import Head, Value
+from qtod.retrieval.protocol import EVERY_ROW
 from qtod.tables import Table
 
 
@@ -25,8 +26,8 @@ def _is_a_figure(findings: Findings) -> bool:
 
 def _caveats(findings: Findings) -> list[Sentence]:
     caveats = []
-    unplaced = [condition.clause for condition in findings.query.conditions if not condition.column]
-    if unchecked := [clause.text for clause in unplaced if isinstance(clause, Value) and clause.negated]:
+    unplaced = [condition.clause for condition in findings.query.conditions if condition.filter == EVERY_ROW]
+    if unchecked := [clause.text for clause in unplaced if isinstance(clause, Value)]:
         words = text_slot(listed(unchecked, "or"))
         caveats.append(say("unchecked", "The table never mentions ", words, ", so I could not check that."))
     if findings.broken:

@@ -14,6 +14,7 @@ _MAX_YEARS = 10  # of a date column, searched for "on a friday" or "in march"
 _ABOUT = {Kind.DATE: 3, Kind.TIME: 30}  # days, minutes
 _ABOUT_SHARE, _ABOUT_YEARS = 0.1, 2
 _CONVERSION_SLACK = 0.01
+_DAY = 24 * 60
 
 Span = tuple[float, float]
 
@@ -25,6 +26,8 @@ def read_bound(column: Column, operator: str, text: str, today: date) -> Filter 
     pieces = re.split(r" (?:and|to) ", text, maxsplit=1) if operator == "between" else [text]
     if column.kind == Kind.NUMBER and (span_of := re.fullmatch(r"([\d.]+) ?(?:-|to) ?(\d.*)", text)):
         pieces = list(span_of.groups())
+    if column.kind == Kind.TIME and (times := _clock_range(column, operator, pieces)):
+        return times
     if len(pieces) == 2 and (unit := re.fullmatch(r"[\d.:]+( ?[^\d\s]+)", pieces[1])) and pieces[0][-1].isdigit():
         pieces[0] += unit[1]  # "1 and 2 m"
     spans = [span for piece in pieces if (span := _span(column, piece, today, operator == "is"))]
@@ -60,11 +63,30 @@ def day_names(text: str, today: date) -> list[str]:
     return [WEEKDAYS[(today.weekday() + ahead[text]) % 7]] if text in ahead else list(groups.get(text, ()))
 
 
+def _clock(text: str) -> float | None:
+    """A bare hour is the one that people usually mean: "6" is the evening, "9" the morning."""
+    if text.isdecimal() and len(text) <= 2:
+        text += "pm" if int(text) in (12, *range(1, 8)) else ":00"
+    return parse_clock(text)
+
+
+def _clock_range(column: Column, operator: str, pieces: list[str]) -> Filter | None:
+    """A stretch of the day may pass midnight, and so may a cell's band, which then ends past `_DAY`."""
+    clocks = [clock for piece in pieces if (clock := _clock(piece)) is not None]
+    if operator not in ("is", "between") or len(clocks) < len(pieces):
+        return None
+    first, last = clocks[0], clocks[-1]
+    if pieces[0].isdecimal() and last - first - _DAY / 2 >= 0:
+        first += _DAY / 2  # "8 and 10pm"
+    last += _DAY * (last < first)
+    return AnyOf(tuple(Between(column.header, first + shift, last + shift) for shift in (-_DAY, 0, _DAY)))
+
+
 def _span(column: Column, text: str, today: date, exact: bool) -> Span | None:
     if column.kind == Kind.DATE:
         return parse_period(text, today)
     if column.kind == Kind.TIME:
-        clock = parse_clock(text)
+        clock = _clock(text)
         return parse_day_part(text) if clock is None else (clock, clock)
     if holds_years(column):
         if decade := re.fullmatch(r"(\d{3}0)'?s", text):

@@ -1,5 +1,7 @@
 """Which column a few words mean. A column that is only similar is no match."""
 
+import re
+
 from qtod.reading.links import means
 from qtod.reading.query import AmbiguousColumn, MissingColumn
 from qtod.reading.spelling import is_typo
@@ -8,6 +10,7 @@ from qtod.tables import Column, Kind, Table
 from qtod.text import fold, label_of, stem, tokens, words
 from qtod.units import unit_of
 
+STOCK_LABEL = re.compile(r"(in |units in )?stock( count| level| qty| quantity)?|inventory( qty| quantity)?|on hand")
 ANY_ROW = frozenset(words("item product entry record row result option one thing"))
 _GLUE = frozenset(words("the of a in is has have with usd eur gbp"))
 _MEASURES = frozenset(words("size level amount value score content figure"))
@@ -57,7 +60,7 @@ class ColumnFinder:
         return [c for c, rows in holders.items() if rows >= 0.6 * c.filled and c.distinct > 2 and c.kind in _PLAIN][:1]
 
     def _core(self, label: str) -> tuple[str, ...]:
-        every = words(label)
+        every = words(re.sub(r"(?<=\S) ?[(\[].*[)\]]$", "", label))  # "area (sq ft)" is area
         return tuple(w for w in every if w not in _GLUE and w not in self.noun_words and not unit_of(w)) or every
 
 

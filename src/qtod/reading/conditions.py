@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 
+from qtod.reading.avoidance import FAMILY_NAMES, avoiding
 from qtod.reading.bounds import day_names, holds_years, read_bound
-from qtod.reading.columns import ColumnFinder
+from qtod.reading.columns import STOCK_LABEL, ColumnFinder
 from qtod.reading.query import NO_ROW, Condition, MissingColumn, NotComparable
 from qtod.reading.values import Match, ValueFinder
 from qtod.request import Bound, Value
@@ -15,7 +16,8 @@ from qtod.retrieval.terms import is_text, key_of
 from qtod.tables import ORDERED_KINDS, Column, Kind, Table, parse_quantity
 from qtod.text import content_words, words
 
-_FLAGS = {"yes": True, "true": True, "y": True, "1": True, "no": False, "false": False, "n": False, "0": False}
+_AFFIRMING = frozenset(words("yes true y 1 included allowed required provided present"))
+_STOCK = re.compile(r"(in)[ -]stock|out of stock|sold out")
 _TEMPORAL = {"under": "before", "over": "after", "at most": "no later than", "at least": "no earlier than"}
 
 
@@ -28,7 +30,7 @@ class ConditionReader:
         if clause.column and not self._columns.all(clause.column):
             # "love is blind" and "all about eve" only look like conditions on a column.
             for text in (str(clause), clause.text) if isinstance(clause, Value) else (str(clause),):
-                matches = self._values.literal(text) if text not in _FLAGS else []
+                matches = self._values.literal(text) if text not in ("yes", "no") else []
                 if matches and (matches[0].whole or text != clause.text):
                     return [self._either(clause, matches[:1], text == clause.text and _negated(clause))]
             raise MissingColumn(clause.column)
@@ -55,17 +57,24 @@ class ConditionReader:
         if words(clause.text) == words(column.label) and not self._values.equal(key_of(clause.text)):
             clause = replace(clause, text="yes")  # "garden is garden"
         if column.kind == Kind.FLAG:
-            wanted = _FLAGS.get(clause.text, not re.match(r"(no|non|not|without)\b", clause.text))
-            return _flag(clause, column, wanted != clause.negated)
+            denies = bool(re.match(r"(no|non|not|without|false|n|0)\b", clause.text))
+            if denies or set(content_words(clause.text)) <= _AFFIRMING.union(words(column.label)):
+                return _flag(clause, column, denies == clause.negated)
+            return Condition(clause, NO_ROW, column, clause.text)  # the column holds only yes or no
+        if clause.text in ("yes", "no", "none"):  # whether the cell says anything
+            filled = Filled(column.header) if is_text(column) else Between(column.header, 1e-300)
+            has = (clause.text == "yes") != clause.negated
+            return Condition(
+                clause,
+                filled if has else Not(filled),
+                column,
+                ("given" if is_text(column) else "over zero") if has else "none",
+            )
         if is_text(column):
             if matches := self._options(clause.text, column):
                 return self._either(clause, matches, clause.negated)
         elif filters := [bound for text in options if (bound := read_bound(column, "is", text, self._today()))]:
             return _condition(clause, column, AnyOf(tuple(filters)), clause.text, clause.negated)
-        if clause.text in ("yes", "no", "none"):  # whether the cell says anything
-            filled = Filled(column.header) if is_text(column) else Between(column.header, 1e-300)
-            has = (clause.text == "yes") != clause.negated
-            return Condition(clause, filled if has else Not(filled), column, "given" if has else "none")
         elsewhere = self._options(clause.text, None) if is_text(column) else []
         if elsewhere and all(match.whole or match.column == self._table.naming for match in elsewhere):
             return self._either(clause, elsewhere, clause.negated)
@@ -76,6 +85,11 @@ class ConditionReader:
         shared_value = literal and literal[0].whole and literal[0].column != self._table.naming
         if not shared_value and (flag := self._named_flag(clause)):
             return [flag]
+        if not shared_value and (stock := self._stock(clause)):
+            return [stock]
+        a_category = shared_value and literal[0].column.kind == Kind.CATEGORY
+        if clause.negated and not a_category and " ".join(words(clause.text)) in FAMILY_NAMES:
+            return [avoiding(clause, self._table, self._values)]
         telling = self._values.telling_words(clause.text)
         if not telling and not shared_value:
             return []
@@ -124,6 +138,17 @@ class ConditionReader:
                 label_denies = words(column.label)[0] in ("no", "non", "not")
                 return _flag(clause, column, ((bare == clause.text) != clause.negated) != label_denies)
         return None
+
+    def _stock(self, clause: Value) -> Condition | None:
+        """ "in stock" and "sold out", of a column that counts the stock or flags it."""
+        said = _STOCK.fullmatch(clause.text)
+        columns = [
+            column for column in self._table.columns if STOCK_LABEL.fullmatch(column.label) and not is_text(column)
+        ]
+        if not said or not columns:
+            return None
+        wanted = replace(clause, text="yes" if said[1] else "no")
+        return replace(self._in_column(wanted, columns[0]), clause=clause)
 
     def _measuring(self, text: str) -> Column | None:
         """The one column that a bare "12 oz", "2019" or "tomorrow" can be a value of."""

@@ -11,11 +11,11 @@ from qtod.reading.columns import ColumnFinder
 from qtod.reading.conditions import ConditionReader
 from qtod.reading.mentions import Mention, find_mentions
 from qtod.reading.names import NameFinder, referred_to
-from qtod.reading.query import NO_ROW, Condition, MissingColumn, NotComparable, Query, Unreadable
+from qtod.reading.query import NO_ROW, Condition, MissingColumn, NotComparable, Query
 from qtod.reading.values import ValueFinder
 from qtod.request import DETAILS, Bound, Clause, Group, Head, Named, Reference, Request, Sort, Times, Top, Value
 from qtod.retrieval.lexicon import Lexicon
-from qtod.retrieval.protocol import Order, Retriever
+from qtod.retrieval.protocol import EVERY_ROW, AnyOf, Order, Retriever
 from qtod.retrieval.terms import is_text
 from qtod.tables import Column, Kind, Table
 
@@ -42,14 +42,19 @@ class Reader:
             query = self._with(query, clause, shown)
         return query
 
-    def read_lasting(self, clause: Clause) -> list[Condition]:
-        """A personal constraint, read as widely as is safe; nothing where it does not apply to this table."""
-        if isinstance(clause, Value) and clause.negated and not clause.column:
-            return [avoiding(clause, self.table, self.values)]
-        try:
-            return [found for found in self.read(Request(Head.FIND, (), (clause,))).conditions if found.column]
-        except Unreadable:
-            return []
+    def read_lasting(self, clause: Clause) -> Condition:
+        """A personal constraint. One that the table says nothing about keeps every row, and the reply says so."""
+        assert isinstance(clause, Value)
+        if clause.negated:
+            return avoiding(clause, self.table, self.values)
+        diets = [clause.text, "vegan"] if clause.text == "vegetarian" else [clause.text]
+        found = [condition for diet in diets for condition in self._conditions.read(Value(diet)) if condition.column]
+        if not found:
+            return Condition(clause, EVERY_ROW)
+        wording = found[0].wording
+        if found[0].column and found[0].column.kind != Kind.FLAG:
+            wording = " or ".join(each.wording for each in found if each.column == found[0].column)
+        return Condition(clause, AnyOf(tuple(each.filter for each in found)), found[0].column, wording)
 
     def _with(self, query: Query, clause: Clause, shown: Shown) -> Query:
         match clause:

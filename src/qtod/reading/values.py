@@ -17,6 +17,7 @@ from qtod.tables import Column, Kind, Table
 from qtod.text import FILLER, fold, stem, tokens, words
 
 _MIN_COMPOUND_PART = 3
+_COLOUR = re.compile(r"\bcolou?rs?\b")
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Match:
 
 class ValueFinder:
     def __init__(self, table: Table, lexicon: Lexicon, retriever: Retriever, columns: ColumnFinder) -> None:
-        self._table, self._lexicon, self._retriever, self._columns = table, lexicon, retriever, columns
+        self._table, self.lexicon, self._retriever, self._columns = table, lexicon, retriever, columns
         self.naming = table.naming
         self.speller = Speller(lexicon)
         self.literal = lru_cache(1 << 12)(self._literal)
@@ -58,7 +59,7 @@ class ValueFinder:
         return tuple(mended.get(term, term) for term in terms_of(text))
 
     def containing(self, terms: tuple[str, ...], adjacent: bool = True) -> list[Match]:
-        holders = [self._lexicon.with_term(term) for term in terms]
+        holders = [self.lexicon.with_term(term) for term in terms]
         matches = []
         for column in holders[0] if holders else ():
             if all(column in held for held in holders):
@@ -68,7 +69,7 @@ class ValueFinder:
         return matches
 
     def equal(self, key: str) -> list[Match]:
-        return [Match(column, Equals(column.header, key), rows) for column, rows in self._lexicon.with_key(key).items()]
+        return [Match(column, Equals(column.header, key), rows) for column, rows in self.lexicon.with_key(key).items()]
 
     def spelling(self, match: Match) -> str:
         """The matched words as the table writes them."""
@@ -96,6 +97,9 @@ class ValueFinder:
         partial = self.containing(terms)
         if terms != words(text):  # a name such as "No Country" denies nothing
             partial += [match for match in self.containing(words(text)) if match.column == self._table.naming]
+        # Navy blue is blue, but West Virginia is not Virginia.
+        shades = [m for m in partial if _COLOUR.search(m.column.label) and m.rows > sum(w.rows for w in whole)]
+        whole = [match for match in whole if all(match.column != shade.column for shade in shades)]
         taken = {match.column for match in whole}
         return self._ranked([*whole, *(match for match in partial if match.column not in taken)])
 
@@ -134,9 +138,10 @@ class ValueFinder:
         return []
 
     def _by_initial(self, text: str, column: Column) -> list[Match]:
-        """ "sex is female" finds F, where the column has only a few values."""
-        initials = "".join(token[0] for token in tokens(text) if token.isalpha())
-        return [match for match in self.equal(initials) if match.column == column and column.distinct <= 4]
+        """ "sex is female" finds F, among only a few values, and "size is large" finds L."""
+        initials = "".join("x" if token == "extra" else token[0] for token in tokens(text) if token.isalpha())
+        sized = re.fullmatch(r"(extra[ -])*(small|medium|large)", text)
+        return [match for match in self.equal(initials) if match.column == column and (column.distinct <= 4 or sized)]
 
     def _recurs(self, column: Column) -> bool:
         plain = is_text(column) and column.kind not in (Kind.PROSE, Kind.LINK) and not column.identifier

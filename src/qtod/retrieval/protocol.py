@@ -36,7 +36,7 @@ class Between:
 
 @dataclass(frozen=True)
 class Filled:
-    """A text cell says something, other than "none" or "no"."""
+    """A text cell says something, other than a short denial such as "none" or "no pets"."""
 
     header: str
 

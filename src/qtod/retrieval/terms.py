@@ -17,11 +17,12 @@ _MAX_KEY = 200
 _SEPARATOR = re.compile(r"[;|\n]|(?<!\d)[,/]|[,/](?!\d)")
 _SUBTITLE = re.compile(r"\s*(?:[(\[]|: | - ).*")
 _DENIAL = re.compile(
-    r"\b(?:no|non|not|without|free (?:from|of))[ -]+(?:added )?(?P<after>[a-z]{2,}(?: n?or [a-z]+)*)"
+    r"\b(?:not|non)[ -](?P<twice>[a-z]+)[ -]free\b"
+    r"|\b(?:no|non|not|without|free (?:from|of))[ -]+(?:added )?(?P<after>[a-z]{2,}(?: n?or [a-z]+)*)"
     r"|\b(?P<before>[a-z]{3,})[ -]free\b"
 )
 _DAY_RANGE = re.compile(r"\b({0})[a-z]* ?(?:-+|to) ?({0})".format("|".join(day[:3] for day in WEEKDAYS)))
-_NOTHING = frozenset({"none", "no", "0", "nil"})
+_NOTHING = re.compile(r"(none|nil|0)$|(no|not)( [a-z]+){0,2}$", re.IGNORECASE)
 
 
 def is_text(column: Column) -> bool:
@@ -44,7 +45,10 @@ def terms_of(text: str) -> tuple[str, ...]:
     terms: list[str] = []
     for denial in _DENIAL.finditer(folded):
         denied = denial["after"] or denial["before"]
-        if denied not in FILLER:
+        if denial["twice"]:
+            terms += words(f"{folded[position : denial.start()]} {denial['twice']}")
+            position = denial.end()
+        elif denied not in FILLER:
             terms += words(folded[position : denial.start()])
             terms += [DENIED + word for word in words(denied) if word not in ("or", "nor")]
             position = denial.end()
@@ -63,7 +67,7 @@ def parts_of(cell: str) -> list[str]:
 
 def analyse(cell: str, column: Column, naming: bool) -> tuple[list[str], list[str]]:
     """A cell's runs of terms, and its keys."""
-    filled = [] if cell.lower() in _NOTHING else [FILLED]
+    filled = [] if _NOTHING.match(cell) else [FILLED]
     if column.kind in (Kind.PROSE, Kind.LINK) and not naming:
         return [" ".join(terms_of(cell))] if column.kind == Kind.PROSE else [], filled
     if naming:

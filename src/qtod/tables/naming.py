@@ -1,5 +1,6 @@
 """What a person would call each row, and an id that stays with it."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -7,7 +8,7 @@ import polars as pl
 from qtod.errors import TableError
 from qtod.tables.headers import vocabulary
 from qtod.tables.reading import Cells
-from qtod.tables.table import Column, Kind
+from qtod.tables.table import Column, Kind, Table
 from qtod.text import fold, label_of, words
 
 _NAMES = vocabulary("name nm title question nom nombre titel titre nome naam")
@@ -19,6 +20,7 @@ _ASIDES = vocabulary(
 )
 _NEVER = vocabulary("email note comment description desc slug handle seo option file image alt answer tag")
 _UNSTABLE = vocabulary("index idx row unnamed column phone telephone tel fax zip zipcode postcode postal")
+_SURNAME, _GIVEN_NAME = re.compile(r"(last|family|sur) ?name"), re.compile(r"(first|given|fore) ?name")
 _KIND_SCORES = {Kind.TEXT: 0, Kind.CATEGORY: 0, Kind.PROSE: -3, Kind.LIST: -4, Kind.DATE: -4.5, Kind.TIME: -5}
 
 
@@ -28,6 +30,10 @@ def choose_naming(columns: Sequence[Column], cells: Sequence[Cells], table_name:
         for column in exact or [column for column in columns if fold(column.label) == fold(label_of(wanted))]:
             return column
         raise TableError(f'it has no column "{wanted}" to name the rows by')
+    full_name = any(column.label in ("name", "full name") for column in columns)
+    if not full_name and given_names(columns):
+        for column in (column for column in columns if _SURNAME.fullmatch(column.label)):
+            return column
     subject = frozenset(words(label_of(table_name)))
     scores: list[float] = []
     place = 0
@@ -36,6 +42,18 @@ def choose_naming(columns: Sequence[Column], cells: Sequence[Cells], table_name:
         scores.append(_score(column, strings, subject) + 2.5 / (1 if leads else 1 + place))
         place += column.kind in (Kind.TEXT, Kind.CATEGORY) and not column.identifier
     return columns[scores.index(max(scores))]
+
+
+def given_names(columns: Sequence[Column]) -> Column | None:
+    """The column of first names, where people's names are split over two."""
+    if any(_SURNAME.fullmatch(column.label) for column in columns):
+        return next((column for column in columns if _GIVEN_NAME.fullmatch(column.label)), None)
+    return None
+
+
+def name_of(table: Table, row: int) -> str:
+    given = given_names(table.columns) if _SURNAME.fullmatch(table.naming.label) else None
+    return " ".join(filter(None, (table.cells[row, column.header] for column in (given, table.naming) if column)))
 
 
 def _score(column: Column, cells: Cells, subject: frozenset[str]) -> float:

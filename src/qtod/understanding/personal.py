@@ -4,54 +4,65 @@ import re
 from dataclasses import replace
 
 from qtod.dialogue import State
+from qtod.reading.avoidance import FOOD_WORDS
 from qtod.request import Act, Clause, Head, Request, Value
-from qtod.text import FILLER, content_words
+from qtod.text import FILLER, content_words, stem, tokens
 
-_FOOD = r"(?:any )?((?:[a-z]+(?:, | and | or |, and |, or ))*(?:tree |sesame |cow'?s )?[a-z]+)"
-_AVOIDED = re.compile(
-    rf"\b(?:allergic|intolerant|allergy|allergies|intolerance) to {_FOOD}"
-    rf"|\b(?:can'?t|cannot|mustn'?t|must not|don'?t|doesn'?t|do not|does not) (?:eat|tolerate|digest) {_FOOD}"
-    r"|\b((?:[a-z]+ (?:and|or) )?[a-z]+)[ -](?:allergy|allergies|intolerant|intolerance)\b"
+_ALLERGY = r"(?:allerg(?:ic|y|ies)|intoleran(?:t|ces?))"
+_CANNOT = r"(?:can'?t|cannot|mustn'?t|must not|don'?t|doesn'?t|do not|does not)"
+_AFTER = re.compile(rf"(?<!not )(?<!longer )\b(?:{_ALLERGY} to|{_CANNOT} (?:eat|tolerate|digest)) ([^.;?!]+)")
+_BEFORE = re.compile(rf"\b((?:[a-z]+(?:,| and| or| &)? ){{1,8}}?){_ALLERGY}\b(?! to\b)")
+_CANNOT_HAVE = re.compile(rf"\b{_CANNOT} have ([^.;?!]+)")
+_SEPARATOR = re.compile(r",| and | or | nor | plus |&|/")
+_PADDING = frozenset({"all", "any", "also", "both", "most", "raw", "the", "kinds", "of", "anything", "with"})
+_NO_FOOD = FILLER | {"food", "severe", "serious", "bad", "mild", "known", "special", "dietary", "hes", "shes", "an"}
+_DIET = re.compile(r"\b(?:i'?m|i am|we'?re|we are) (?:an? |both |all |strictly )?(vegan|vegetarian|co?eliac)")
+# A constraint is lifted only by a message that says so and nothing else that could turn it round.
+_LIFTING = (
+    r"(?:(?:actually|oh|ok|okay|sorry|wait|no,)\W+)*"
+    r"(?:{0} (?:is|are) (?:fine|ok|okay|allowed)|(?:i|we) can (?:eat|have) {0}"
+    r"|(?:i'?m|i am|we'?re|we are) (?:not|no longer)(?: really| actually)? (?:allergic(?: to {0})?|{0})"
+    r"|(?:forget|ignore|drop|never mind)(?: about)? (?:the|my) (?:{0} )?(?:allerg(?:y|ies)|diet))"
+    r"(?: after all| now| actually| any ?more)?[.! ]*"
 )
-_NOT_A_FOOD = frozenset({"food", "severe", "serious", "bad", "mild", "known", "im", "special", "dietary"})
-_DIET = re.compile(
-    r"\b(?:i'?m|i am|we'?re|we are) (?:an? |both |all |strictly )?(vegan|vegetarian|pescatarian|co?eliac)"
-)
-_LIFTED = re.compile(
-    r"\b(?:(?:'m|am|'re|are|'s|is) (?:not|no longer)(?: really| actually| an?)?"
-    r"|(?<!n't )(?<!not )(?:forget|ignore|drop|never mind)(?: about)?(?: the| my)?(?: \w+)?)"
-    r" (?:allerg|intoleran|vegan|vegetarian|diet)"
-)
-_ALLOWED = r"(?<!no )(?<!without )\b{0}s? (?:is|are) (?:fine|ok|okay|allowed)|\bcan (?:eat|have) {0}s?\b(?!.free)"
 
 
 def with_personal(message: str, request: Request, state: State) -> tuple[Request, State]:
     """The state with the message's constraints added or lifted, and the request with no say of its own on them."""
-    if "?" not in message and (lifted := _lifted(message, state.lasting)):
+    if lifted := [clause for clause in state.lasting if _lifts(message, clause)]:
         state = replace(state, lasting=tuple(clause for clause in state.lasting if clause not in lifted))
         return _leaving(lifted, request, state), state
-    if stated := _stated(re.sub(rf"{_LIFTED.pattern}[^,.;]*?(?=[,.;]| but |$)", "", message)):
+    if stated := _stated(message):
         state = replace(state, lasting=tuple(dict.fromkeys((*state.lasting, *stated))))
         return _leaving(stated, request, state), state
     return request, state
 
 
 def _stated(message: str) -> list[Clause]:
-    found = (next(filter(None, match.groups())) for match in _AVOIDED.finditer(message))
-    foods = [food for text in found for food in re.split(r",? (?:and|or) |, ", text)]
-    avoided = [food for food in foods if food not in FILLER and food not in _NOT_A_FOOD]
+    foods = [food for text in _AFTER.findall(message) for food in _listed(text, forwards=True)]
+    foods += [food for text in _BEFORE.findall(message) for food in _listed(text, forwards=False)]
+    had = (food for text in _CANNOT_HAVE.findall(message) for food in _listed(text, forwards=True))
+    foods += [food for food in had if not FOOD_WORDS.isdisjoint(content_words(food))]
     diets = [Value("gluten", negated=True) if "eliac" in diet else Value(diet) for diet in _DIET.findall(message)]
-    return [*(Value(food, negated=True) for food in avoided), *diets]
+    return [*(Value(food, negated=True) for food in foods), *diets]
 
 
-def _lifted(message: str, lasting: tuple[Clause, ...]) -> list[Clause]:
-    stems = {clause: re.escape(content_words(str(clause))[-1]) for clause in lasting}
-    if found := _LIFTED.search(message):
-        rest = re.split(r"[,.;]| but ", message[found.start() :])[0]
-        named = [clause for clause, stem in stems.items() if re.search(rf"\b{stem}", rest)]
-        # "Not allergic to eggs" lifts nothing else; "forget the allergy" lifts them all.
-        return named or ([] if re.search(r" to \w|vegan|vegetarian", rest) or _stated(rest) else list(lasting))
-    return [clause for clause, stem in stems.items() if re.search(_ALLOWED.format(stem), message)]
+def _listed(text: str, forwards: bool) -> list[str]:
+    """The foods that a text starts with, or ends with, up to where the sentence turns to something else."""
+    step, foods = 1 if forwards else -1, []
+    for item in _SEPARATOR.split(text)[::step]:
+        typed = [token for token in tokens(item)[::step] if token not in _PADDING]
+        food = typed[: next((at for at, token in enumerate(typed) if token in _NO_FOOD), len(typed))][:2]
+        known = [token for token in food if stem(token) in FOOD_WORDS]
+        foods += known or ([" ".join(food[::step])] if food and (not foods or food == typed) else [])
+        if len(food) < len(typed):
+            break
+    return foods
+
+
+def _lifts(message: str, clause: Clause) -> bool:
+    assert isinstance(clause, Value)
+    return bool(re.fullmatch(_LIFTING.format(rf"{re.escape(clause.text.removesuffix('s'))}s?"), message))
 
 
 def _leaving(constraints: list[Clause], request: Request, state: State) -> Request:

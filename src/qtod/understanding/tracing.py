@@ -15,7 +15,7 @@ from qtod.request import Bound, Clause, Named, Request, Times, Top, Value
 from qtod.tables import ORDERED_KINDS, Column, Kind, parse_quantity
 from qtod.text import content_words, words
 from qtod.understanding.context import Context
-from qtod.units import convert
+from qtod.units import UNITS, convert
 
 _DIGITS = re.compile(r"\d*\.\d+|\d+")
 _DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties")
@@ -79,6 +79,7 @@ def _traced_number(written: str, request: Request, context: Context) -> str:
         for part in _DIGITS.findall(number.text)
         if re.search("[a-z]", number.text)
     }
+    known |= {number.value * 1e6 for number in typed if number.unit == "m"}
     known |= {number.value / 100 for number in typed if number.unit == "%"} | _decade_ends(context.message)
     if float(written) in known - scaled:
         return written
@@ -118,5 +119,7 @@ def _with_typed_unit(text: str, column: Column, context: Context) -> str:
 def _spelt(number: Number, column: Column) -> str:
     if number.unit == "%":
         return f"{number.digits}%"
+    if number.unit == "m" and column.unit not in UNITS and (column.highest or 0) > 1e5:
+        return digits(number.value * 1e6)
     converted = convert(number.value, number.unit, column.unit)
     return number.digits if converted in (None, number.value) else f"{number.digits} {number.unit}"
