@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from qtod.retrieval.protocol import AnyOf, Between, Filter
 from qtod.tables import Column, Kind, parse_clock, parse_day_part, parse_period, parse_quantity
 from qtod.text import WEEKDAYS, fold
-from qtod.units import convert
+from qtod.units import UNITS, convert
 
 _EPOCH = date(1970, 1, 1)
 _MAX_YEARS = 10  # of a date column, searched for "on a friday" or "in march"
@@ -55,6 +55,11 @@ def holds_fractions(column: Column) -> bool:
     return not column.unit and 0 <= (column.lowest or 0) < (column.highest or 0) <= 1
 
 
+def counts_millions(column: Column) -> bool:
+    """Whether "2m" means two million here, not two metres."""
+    return column.unit not in UNITS and (column.highest or 0) > 1e5
+
+
 def day_names(text: str, today: date) -> list[str]:
     """The weekdays that "fridays", "weekend" or "tomorrow" stand for."""
     text = re.sub(r"^(on |at )?(a |the |any )?|s$", "", text)
@@ -100,6 +105,8 @@ def _span(column: Column, text: str, today: date, exact: bool) -> Span | None:
     if quantity.unit == "%" and holds_fractions(column):
         value = float(f"{quantity.value / 100:.12g}")
         return value, value
+    if quantity.unit == "m" and counts_millions(column):
+        return quantity.value * 1e6, quantity.value * 1e6
     converted = convert(quantity.value, quantity.unit, column.unit)
     if converted is None or converted == quantity.value:
         return quantity.value, quantity.value

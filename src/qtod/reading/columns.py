@@ -12,7 +12,7 @@ from qtod.units import unit_of
 
 STOCK_LABEL = re.compile(r"(in |units in )?stock( count| level| qty| quantity)?|inventory( qty| quantity)?|on hand")
 ANY_ROW = frozenset(words("item product entry record row result option one thing"))
-_GLUE = frozenset(words("the of a in is has have with usd eur gbp"))
+_GLUE = frozenset(words("the of a in is has have with usd eur gbp name"))
 _MEASURES = frozenset(words("size level amount value score content figure"))
 _NAME = frozenset(words("name title"))
 _PLAIN = (Kind.TEXT, Kind.CATEGORY)

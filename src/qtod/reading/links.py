@@ -12,7 +12,7 @@ from qtod.units import unit_of
 MAX_LINKS = 4
 _ENDING = re.compile(r"(?<=\w{3})(ivity|ive|ing|ed|ance|ant|ence|ent|ion|e)$")
 _QUALIFIERS = frozenset(
-    {"total", "average", "count", "name", "first", "last", "make", "kind"}
+    {"total", "average", "count", "name", "first", "last", "make", "kind", "num", "avg", "n"}
 )  # filler, outside a label
 
 

@@ -44,8 +44,8 @@ class ValueFinder:
             if matches := [match for match in attempt(text) if column in (None, match.column)]:
                 # A word that is somewhere in a description is less likely meant than a category that it nearly spells.
                 in_passing = column is None and matches[0].column.kind == Kind.PROSE
-                near = [match for match in self.misspelt(text) if self._recurs(match.column)] if in_passing else []
-                return near or matches
+                near = [*self.misspelt(text), *self._unlabelled(text)] if in_passing else []
+                return [match for match in near if match.whole and self._recurs(match.column)] or matches
         return self._by_initial(text, column) if column else []
 
     def telling_words(self, text: str) -> list[str]:
@@ -104,10 +104,11 @@ class ValueFinder:
         return self._ranked([*whole, *(match for match in partial if match.column not in taken)])
 
     def _trimmed(self, text: str) -> list[Match]:
-        """Without filler, then without the words of labels too: "ips panel"."""
-        telling = self.telling_words(text)
-        unlabelled = [token for token in telling if stem(token) not in self._columns.label_words]
-        return self.literal(" ".join(telling)) or self.literal(" ".join(unlabelled))
+        return self.literal(" ".join(self.telling_words(text))) or self._unlabelled(text)
+
+    def _unlabelled(self, text: str) -> list[Match]:
+        """Without the words of labels: "ips panel"."""
+        return self.literal(" ".join(t for t in self.telling_words(text) if stem(t) not in self._columns.label_words))
 
     def _scattered(self, text: str) -> list[Match]:
         """In any order, or with a compound joined or split."""

@@ -12,7 +12,7 @@ _RANKING = re.compile(
     r"|(low|high) to (low|high)|ascending|descending)\b"
 )
 _EVERY_GROUP = re.compile(r"\b(each|every|per|by|breakdown|break\w* (\w+ )?down|split|compare|rank\w*)\b")
-_ONE_GROUP = re.compile(r"\b(which|who|whose|where)\b|\b(most|least|fewest|best|worst|top|\w{3,}est)\b")
+_ONE_GROUP = re.compile(r"\b(most|least|best|worst|top|main|usual|\w{3,}est)\b")
 _LESS = re.compile(
     r"\b(less|fewer|fewest|least|below|before|sooner|first|(low|cheap|light|small|short|earli|clos|near|thinn|narrow|weak|quiet)(er|est))\b"
 )

@@ -28,12 +28,18 @@ DROPPING = phrases(
     r"any \w+('s| is| will| would)? (fine|ok|do)",
     r"(not|\w+n't|no longer) (really )?(needed|important|necessary|required|matter|care|mind)",
 )
+INSTEAD = phrases(r"inste?a?d|rather")
+SHOW = phrases(r"show|list|see them")
+SUM = phrases(r"total|sum|combined|together|in all|add\w* up")
 ANY = phrases(r"(any|all|every)(?! of)")
 THAT_ONE = phrases("it|its|that|this|he|she|him|his|her")
 THAT_OR = phrases(r"(that|this|it)( one)?,? (or|vs|versus|against|and|compared?|\w+er than|(more|less) \w+ than)")
 MORE = phrases(r"else|others?|another|more(?! than| about| detail| info)|different|next|besides|the rest")
 AVERAGE = phrases(r"average|avg|typical(ly)?|(?<!\bi )mean")
-HOW_MANY = phrases("how many|number of|count")
+HOW_MINSTEAD = phrases(r"inste?a?d|rather")
+SHOW = phrases(r"show|list|see them")
+SUM = phrases(r"total|sum|combined|together|in all|add\w* up")
+ANY = phrases("how many|number of|count")
 SUPERLATIVE = phrases(r"most|least|best|worst|top|(?!\w*west|forest|interest|suggest|request|honest)\w{3,}est")
 COMMONEST = phrases(r"(most|least) (often|common\w*|frequent\w*)|commonest|rarest|up (the )?most|the (most|fewest)")
 
@@ -53,7 +59,7 @@ _OPERATORS = {
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5", "last": LAST, "final": LAST}
 _PLACE = re.compile(
     r"(?:\b(?:no\.?|number|option) ?|#)([1-5])\b(?![.,]\d)|\b([1-5])(?:st|nd|rd|th)\b"
-    r"|\bthe ({0})\b|\b({0}) one".format("|".join(_ORDINALS))
+    r"|\bthe ({0})\b|\b({0}) one|^({0})\b(?! time)".format("|".join(_ORDINALS))
 )
 
 
@@ -75,5 +81,7 @@ def operator_for(message: str, number: str) -> str | None:
 
 def places(message: str) -> list[str]:
     """The places in a list that the message points at."""
+    mended = (next((w for w in _ORDINALS if sorted(w) == sorted(word)), word) for word in message.split(" "))
+    message = " ".join(mended)
     found = (next(filter(None, match.groups())) for match in _PLACE.finditer(message))
     return list(dict.fromkeys(_ORDINALS.get(place, place) for place in found))

@@ -14,6 +14,7 @@ from qtod.text import content_words, words
 from qtod.understanding import cues
 from qtod.understanding.review import Review
 
+_FIGURE_CUES = (cues.HOW_MANY, cues.AVERAGE, cues.SUM)
 _FAR = 4  # a bound this many times beyond a column's values was meant for another column
 
 
@@ -61,6 +62,7 @@ def has_wrong_head(review: Review) -> bool:
     return (
         (review.says(cues.AVERAGE) and head != Head.AVERAGE and not labelled_average)
         or (review.says(cues.COMMONEST) and not grouped and not sorted_)
+        or (figure and review.says(cues.SHOW) and not grouped and not any(map(review.says, _FIGURE_CUES)))
         or (figure and sorted_ and not grouped)
         or (grouped and not figure)
         or (head == Head.COUNT and review.request.picks_rows)
@@ -88,7 +90,8 @@ def loses_the_search(review: Review) -> bool:
 def is_a_dead_end(review: Review) -> bool:
     """A new subject finds nothing, only because of conditions that were about the old one."""
     context = review.context
-    new_subject = review.kept != review.earlier and any(isinstance(clause, Value) for clause in review.new)
+    replacing = review.kept != review.earlier or review.says(cues.INSTEAD)
+    new_subject = replacing and any(isinstance(clause, Value) for clause in review.new)
     if not new_subject or all(map(context.speaks_of, review.kept)) or _goes_on(review) or review.obstacle:
         return False
     fresh = context.read(review.request.with_clauses(review.new))

@@ -38,6 +38,8 @@ def _other_columns(review: Review) -> Iterator[Request]:
             yield replace(request, targets=(*request.targets[:-1], label))
         elif request.picks_rows:
             yield replace(request, head=Head.CELLS, targets=(label,))
+        else:
+            yield replace(request, head=Head.VALUES, targets=(label,))
     if doubts.has_far_bound(review):
         numeric = (column for column in context.reader.table.columns if column.kind == Kind.NUMBER)
         fitting = (c for c in numeric if any((c.lowest or 0) <= n.value <= (c.highest or 0) for n in context.numbers))
@@ -74,9 +76,11 @@ def _other_values(review: Review) -> Iterator[Request]:
 def _other_rows(review: Review) -> Iterator[Request]:
     request, context = review.request, review.context
     naming = context.reader.table.naming
-    names: list[Clause] = [Named(m.text) for m in context.mentions if m.firm and m.match.column == naming]
+    names: list[Clause] = [
+        Named(m.text) for m in context.mentions if (m.firm or m.match.whole) and m.match.column == naming
+    ]
     places: list[Clause] = [Reference(place) for place in cues.places(context.message)]
-    same: list[Clause] = [Reference(SAME)] if review.says(cues.THAT_ONE) else []
+    same: list[Clause] = [Reference(SAME)] if review.says(cues.THAT_ONE) or len(context.state.shown.focus) == 1 else []
     asked = [request.targets] if request.head == Head.CELLS else []
     for targets in asked + [(fold(link.column.label),) for link in context.links[:2]]:
         for picks in filter(None, (names + places, same + names)):

@@ -21,7 +21,18 @@ def tidied(request: Request, context: Context) -> Request:
     request = _names_as_values(request, context)
     new = [clause for clause in request.clauses if clause not in context.state.search]
     stale = [old for old in request.clauses if old not in new and any(_replaces(c, old, context) for c in new)]
+    stale += [old for old in request.clauses if old not in new and new and _found_nowhere(old, context)]
     return _with_fitting_head(request.with_clauses([c for c in request.clauses if c not in stale]), context)
+
+
+def _found_nowhere(clause: Clause, context: Context) -> bool:
+    """The user has been told that the table lacks it, and does not mean it to spoil every later search."""
+    return (
+        isinstance(clause, Value)
+        and not clause.negated
+        and not context.column_of(clause)
+        and not context.speaks_of(clause)
+    )
 
 
 def _with_fitting_head(request: Request, context: Context) -> Request:
@@ -29,6 +40,12 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
     unchanged = set(request.clauses) == set(state.search)
     if request.head == Head.FIND and unchanged and state.shown.seen and cues.MORE.search(context.message):
         return replace(request, head=Head.MORE)
+    if (
+        request.head == Head.MORE
+        and set(request.clauses) < set(state.search)
+        and not cues.DROPPING.search(context.message)
+    ):
+        return replace(request, clauses=state.search)
     if request.head != Head.CELLS or request.picks_rows or any(isinstance(c, Sort) for c in request.clauses):
         return request
     if not request.clauses and state.shown.focus:
@@ -38,6 +55,8 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
     if len(columns) == 1 and columns[0] != context.reader.table.naming and not columns[0].money:
         query = context.read(request)
         few = columns[0].kind in (Kind.CATEGORY, Kind.LIST) or columns[0].distinct <= MAX_VALUES
+        if query and any(condition.column == columns[0] for condition in query.conditions):
+            return request
         if few and query and context.count(query) > LISTED_ROWS:
             return replace(request, head=Head.VALUES)
     return request

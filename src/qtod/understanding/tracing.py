@@ -10,12 +10,12 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
 from qtod.grounding.numbers import Number, digits, numbers_in
-from qtod.reading.bounds import holds_fractions
+from qtod.reading.bounds import counts_millions, holds_fractions
 from qtod.request import Bound, Clause, Named, Request, Times, Top, Value
 from qtod.tables import ORDERED_KINDS, Column, Kind, parse_quantity
 from qtod.text import content_words, words
 from qtod.understanding.context import Context
-from qtod.units import UNITS, convert
+from qtod.units import convert
 
 _DIGITS = re.compile(r"\d*\.\d+|\d+")
 _DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties")
@@ -119,7 +119,7 @@ def _with_typed_unit(text: str, column: Column, context: Context) -> str:
 def _spelt(number: Number, column: Column) -> str:
     if number.unit == "%":
         return f"{number.digits}%"
-    if number.unit == "m" and column.unit not in UNITS and (column.highest or 0) > 1e5:
-        return digits(number.value * 1e6)
+    if number.unit == "m" and counts_millions(column):
+        return f"{number.digits}m"
     converted = convert(number.value, number.unit, column.unit)
     return number.digits if converted in (None, number.value) else f"{number.digits} {number.unit}"
