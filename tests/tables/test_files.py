@@ -193,6 +193,27 @@ def test_a_workbook(tmp_path):
     ]
 
 
+def test_a_workbooks_percentages_are_read_as_shown(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "sale.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("B2", ["Name", "Mug", "Pot", "Cup"])
+        for column, (header, code) in enumerate({"Off": 9, "Tax": "0.0%;[Red]-0.0%", "Fat": '0.00"%"'}.items(), 2):
+            sheet.write_column(1, column, [header, 0.15, 0.075, 0.07], book.add_format({"num_format": code}))
+    table = read_table(tmp_path / "sale.xlsx")
+    assert table.records([0]) == [{"Name": "Mug", "Off": "15%", "Tax": "15%", "Fat": 0.15}]
+    assert (table.column("Off").unit, table.values["Off"].to_list()) == ("%", [15, 7.5, 7])
+
+
+def test_dollars_do_not_borrow_a_decimal_comma(save):
+    table = read_table(save("Name;Price;Weight\nSwift;$890;9,6\nKestrel;$2,450;7,8\n"))
+    assert table.values.to_dict(as_series=False) == {"Weight": [9.6, 7.8]}
+    assert '"$2,450" could have a decimal mark' in table.column("Price").note
+
+
+def test_a_stray_nul_is_dropped(save):
+    assert read_table(save("Name,Price\nMu\0g,4\nPot,9\n")).cells.rows() == [("Mug", "4"), ("Pot", "9")]
+
+
 def test_a_shopify_export(save):
     table = read_table(
         save(

@@ -45,7 +45,7 @@ def _dialect(path: Path, encoding: str) -> tuple[str, str | None]:
 
     with path.open(encoding=encoding) as file:
         sample = file.read(_SAMPLE_CHARACTERS) + file.readline(_SAMPLE_CHARACTERS)
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    dialect = Detector().detect(sample.replace("\0", ""), delimiters=[",", ";", "\t", "|"])
     if dialect is None:
         return "\t" if path.suffix.lower() == ".tsv" else ",", None
     return dialect.delimiter or _NO_SEPARATOR, "\\" if dialect.escapechar == "\\" else None

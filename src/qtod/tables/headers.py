@@ -54,6 +54,8 @@ _RIVAL_SENSES = {
     "ms": vocabulary("wind speed velocity"),
     "nm": vocabulary("torque dist distance range"),
 }
+# Alone before "g", these may mean a force: "max_g", but not "max_weight_g".
+_G_FORCE = frozenset({"max", "min", "peak", "lateral", "vertical", "force", "accel", "acceleration", "shock"})
 _POINTS_IN_TIME = frozenset({"year", "yr", "month", "week", "wk", "day", "hour", "second"})
 
 
@@ -123,6 +125,7 @@ class Heading:
         if word not in _RIVAL_SENSES:
             return unit
         rival = self.says(_RIVAL_SENSES[word]) or (word == "min" and self.has_max_sibling)
+        rival |= word == "g" and _G_FORCE.issuperset(self.words[:-1])
         return unit if len(self.words) > 1 and word == self._last and not rival else None
 
     @property

@@ -82,6 +82,8 @@ def _decimal_mark(cells: Cells, usual_point: str | None) -> str | None:
         return marks.pop() if len(marks) == 1 else None
     if usual_point == "." and any("€" in cell and "." in cell for cell in cells.sample):
         return None  # "€1.250" is over a thousand in much of Europe
+    if usual_point == "," and any("," in cell and ("$" in cell or "£" in cell) for cell in cells.sample):
+        return None  # and so is "$2,450" wherever dollars or pounds are spent
     return usual_point
 
 

@@ -19,6 +19,9 @@ from qtod.tables.sheet import Sheet
 
 _NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$"
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+_STYLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*? s="(\d+)"[^<>/]*>')
+_PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}  # built in, so a workbook does not list them
+_FORMAT_LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 _MERGE = re.compile(rb'<mergeCell ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _BLOCK = 1 << 22
@@ -30,6 +33,7 @@ class _Survey:
 
     left: int = 0
     merges: list[tuple[int, int, int, int]] = field(default_factory=list)  # left, top, right, bottom
+    percents: dict[int, set[int]] = field(default_factory=dict)  # the rows of each column that are shown as such
     uncalculated: bool = False
 
 
@@ -53,7 +57,7 @@ def read_workbook(path: Path, name: str) -> Sheet:
     # A date has a time of midnight, and a time has the spreadsheet's first day.
     grid = grid.select(pl.all().str.replace(r"^1899-12-3\d (\d\d:\d\d):00$|^1899-12-3\d (\S+)$", "${1}${2}"))
     grid = grid.select(pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}"))
-    sheet = sheet_of_grid(_spread(grid, survey))
+    sheet = sheet_of_grid(_spread(_with_percents(grid, survey), survey))
     sheet.numbers = {header for header, cells in sheet.cells.items() if cells.str.contains(_NUMBER).all()}
     if survey.uncalculated:
         sheet.notes.append("Some formulas have no saved result. Open the workbook and save it again.")
@@ -80,18 +84,33 @@ def _survey(path: Path, name: str) -> _Survey:
         if "xl/workbook.xml" not in archive.namelist():
             return survey
         letters, bottom, rest = set[bytes](), 0, b""
+        percent_styles = _percent_styles(archive)
         with archive.open(_member(archive, name)) as file:
             while block := file.read(_BLOCK):
                 text, rest = rest + block, block[-100:]
                 if cells := _FILLED_CELL.findall(text):
                     letters.update(cell[0] for cell in cells)
                     bottom = max(bottom, int(cells[-1][1]))
+                for column, row, style in _STYLED_CELL.findall(text) if percent_styles else ():
+                    if int(style) in percent_styles:
+                        survey.percents.setdefault(_place(column), set()).add(int(row) - 1)
                 survey.merges += [(_place(a), int(b) - 1, _place(c), int(d) - 1) for a, b, c, d in _MERGE.findall(text)]
                 survey.uncalculated |= _UNCALCULATED.search(text) is not None
     places = list(map(_place, letters)) or [0]
     survey.left = min(places)
     limits.check_sheet_area(bottom, max(places) - survey.left + 1)
     return survey
+
+
+def _percent_styles(archive: zipfile.ZipFile) -> set[int]:
+    """A "%" in a format multiplies by 100, unless it is quoted or escaped."""
+    if "xl/styles.xml" not in archive.namelist():
+        return set()
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    own = {it.get("numFmtId", ""): it.get("formatCode", "") for it in styles.iterfind("{*}numFmts/{*}numFmt")}
+    formats = _PERCENT_FORMATS | own
+    codes = (formats.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {place for place, code in enumerate(codes) if "%" in _FORMAT_LITERAL.sub("", code)}
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> str:
@@ -104,6 +123,17 @@ def _member(archive: zipfile.ZipFile, name: str) -> str:
 
 def _place(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
+
+
+def _with_percents(grid: pl.DataFrame, survey: _Survey) -> pl.DataFrame:
+    """A cell that is shown as 15% is saved as 0.15."""
+    for place, rows in survey.percents.items():
+        if place - survey.left < grid.width:
+            cell = pl.nth(place - survey.left)
+            percent = (cell.cast(pl.Float64, strict=False) * 100).round(9).cast(pl.String).str.strip_suffix(".0") + "%"
+            is_percent = pl.int_range(pl.len()).is_in(list(rows)) & percent.is_not_null()
+            grid = grid.with_columns(pl.when(is_percent).then(percent).otherwise(cell))
+    return grid
 
 
 def _spread(grid: pl.DataFrame, survey: _Survey) -> pl.DataFrame:
