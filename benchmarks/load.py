@@ -29,7 +29,7 @@ import psutil
 
 from qtod.grounding import phrases
 from qtod.server.live.private import looks_private
-from qtod.server.suggestions import suggestions
+from qtod.suggestions import suggestions
 from qtod.tables import read_table
 
 TIMEOUT_SECONDS = 30

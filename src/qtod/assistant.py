@@ -11,8 +11,7 @@ from typing import Any
 
 from qtod import turn
 from qtod.catalog import Catalog, open_catalogs
-from qtod.dialogue import Reply, State
-from qtod.errors import MessageError
+from qtod.dialogue import Reply, State, check_message
 from qtod.generation import Engine, load_engine
 from qtod.grounding.check import is_faithful
 from qtod.settings import Settings
@@ -20,8 +19,6 @@ from qtod.understanding.context import Context
 from qtod.understanding.interpreter import interpret
 from qtod.understanding.personal import with_personal
 from qtod.understanding.routing import choose_table
-
-MAX_MESSAGE_CHARACTERS = 2000
 
 
 class Assistant:
@@ -90,10 +87,3 @@ class Conversation:
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values, for `Assistant.conversation`."""
         return self.state.to_dict()
-
-
-def check_message(message: str) -> None:
-    if not message.strip():
-        raise MessageError("the message is empty")
-    if len(message) > MAX_MESSAGE_CHARACTERS:
-        raise MessageError(f"the message has {len(message):,} characters; the limit is {MAX_MESSAGE_CHARACTERS:,}")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from qtod.errors import QtodError
+from qtod.errors import MessageError, QtodError
 from qtod.request import Clause, Request, parse_clause
 
+MAX_MESSAGE_CHARACTERS = 2000
 STATE_FORMAT = 1
 
 RowIds = tuple[str, ...]
@@ -72,3 +73,10 @@ class Reply:
     missing_column: str | None = None  # one that was asked for and that the table lacks
     plain: bool = False  # the model's wording failed the check, so the plain statement stands in
     timings: dict[str, float] = field(default_factory=dict)  # seconds, by step
+
+
+def check_message(message: str) -> None:
+    if not message.strip():
+        raise MessageError("the message is empty")
+    if len(message) > MAX_MESSAGE_CHARACTERS:
+        raise MessageError(f"the message has {len(message):,} characters; the limit is {MAX_MESSAGE_CHARACTERS:,}")

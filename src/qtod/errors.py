@@ -35,3 +35,8 @@ class CacheError(QtodError):
 
 class CorpusError(QtodError):
     """A corpus or a file of dialogues cannot be fetched or read."""
+
+
+def how_to_install(extra: str) -> str:
+    """qtod is installed from its source, so an extra cannot be asked for by the package's name."""
+    return f'in a clone of qtod, run: pip install ".[{extra}]"'

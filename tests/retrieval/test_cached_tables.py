@@ -112,4 +112,4 @@ def test_the_embedded_index_needs_no_cluster_client(shop):
     code = "import sys; sys.modules['opensearchpy'] = None; from qtod.catalog import Catalog as C; "
     code += "print(len(C.from_source(sys.argv[1]).table)); C.from_source(sys.argv[1], retriever='http://127.0.0.1:1')"
     child = subprocess.run([sys.executable, "-c", code, shop], capture_output=True, text=True)
-    assert child.stdout == "3\n" and "pip install 'qtod[cluster]'" in child.stderr
+    assert child.stdout == "3\n" and 'pip install ".[cluster]"' in child.stderr

@@ -64,6 +64,7 @@ def test_metrics_and_openapi(client):
     assert [samples["qtod_turns_total", outcome] for outcome in ("answered", "no match", "chat")] == [1, 1, 1]
     assert samples["qtod_turn_seconds_count", "total"] == samples["qtod_requests_total", "201"] == 3
     assert samples["qtod_table_rows", "lamps"] == 6
+    assert client.get("/docs").status_code == 404
     spec = client.get("/openapi.json").json()
     assert {"text", "query", "records", "total"} <= spec["components"]["schemas"]["Answer"]["properties"].keys()
     assert spec["paths"]["/v1/report"]["get"]["security"] == [{"HTTPBearer": []}]

@@ -8,7 +8,8 @@ import pytest
 from qtod.catalog import Catalog
 from qtod.errors import CorpusError
 from qtod.settings import Settings
-from qtod.training.mix import own_mix, read_corrections, shipped_mix, table_examples
+from qtod.training.corrections import read_corrections
+from qtod.training.mix import own_mix, shipped_mix, table_examples
 
 CAMREST = Path(__file__).parents[3] / "shared" / "corpora" / "camrest"
 
@@ -76,7 +77,7 @@ def test_an_owners_data_is_repeated_and_is_at_most_half(catalog, tmp_path):
         ("> the first\n= find the price; named #1", "line 2: the query would be answered"),
         ("> best\n= find; highest brand", "line 2: the query would be answered"),
         ("> red\n= fetch red", "line 2: a query starts with"),
-        ("> red\n= find; red\n> green\n", "line 3: expected"),
+        ("> red\n= find; red\n> green\n", "line 3: the last message has no"),
         ("", "line 1: expected"),
         ("# teas\nname | price\nAssam | 4\n\n> assam\n= find; assam", "a table of its own"),
     ],

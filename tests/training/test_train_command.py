@@ -66,7 +66,7 @@ def test_every_process_builds_the_same_examples(bikes_file):
 
 def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "accelerate", None)
-    assert 'pip install "qtod[train]"' in str(run("--out", tmp_path).exception)
+    assert 'pip install ".[train]"' in str(run("--out", tmp_path).exception)
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,12 @@ def read_visible(source: Any, name: str | None, settings: Settings) -> Table:
     return replace(table, cells=cells, values=values, originals=originals, ids=ids.to_series())
 
 
+def hides_row(settings: Settings, column: pl.Series) -> pl.Series:
+    """For each cleaned cell of a column, whether the settings hide its row."""
+    lists = (cells for wanted, cells in settings.hidden_rows.items() if label_of(wanted) == label_of(column.name))
+    return column.fill_null("").str.to_lowercase().is_in([cell.lower() for cells in lists for cell in cells])
+
+
 def _copied(frame: pl.DataFrame) -> pl.DataFrame:
     """A filtered column shares its text with the whole one, and saving it would save the hidden rows' text too."""
     return pl.read_ipc(frame.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue())
@@ -35,8 +41,6 @@ def _hide(settings: Settings, cells: pl.DataFrame) -> pl.DataFrame:
             raise SettingsError(f'the settings hide by "{wanted}", but the table has no such column')
         return found
 
-    for wanted, values in settings.hidden_rows.items():
-        for header in headers(wanted):
-            hidden = pl.col(header).fill_null("").str.to_lowercase().is_in([value.lower() for value in values])
-            cells = cells.filter(~hidden)
+    for header in {header for wanted in settings.hidden_rows for header in headers(wanted)}:
+        cells = cells.filter(~hides_row(settings, cells[header]))
     return cells.drop({header for wanted in settings.hidden_columns for header in headers(wanted)})

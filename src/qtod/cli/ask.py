@@ -8,6 +8,7 @@ import typer
 
 from qtod.cli.options import JsonOption, ModelOption, RetrieverOption, SettingsOption, TablesArgument, utf8
 from qtod.cli.output import emit, say
+from qtod.dialogue import check_message
 
 
 def ask(
@@ -22,6 +23,8 @@ def ask(
 
     A terminal gets the reply and its rows. A pipe or a file gets the reply alone, as one line.
     """
+    check_message(message)  # before a table is indexed or a model fetched
+
     from qtod.cli.opening import open_assistant
 
     reply = open_assistant(tables, model, retriever, settings).conversation().send(message)

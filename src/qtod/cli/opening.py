@@ -5,10 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qtod import cache
 from qtod.examples import BIKES
-from qtod.generation import load_engine
-from qtod.generation.source import find_source
+from qtod.generation import is_converted, load_engine
 
 if TYPE_CHECKING:
     from qtod.assistant import Assistant
@@ -19,17 +17,9 @@ def open_assistant(
 ) -> "Assistant":
     """A converted model loads while the tables open. A download waits for them, so a wrong path fails at once."""
     with ThreadPoolExecutor(1) as pool:
-        loading = pool.submit(load_engine, model) if _is_converted(model) else None
+        loading = pool.submit(load_engine, model) if is_converted(model) else None
         from qtod.assistant import Assistant
         from qtod.catalog import open_catalogs
 
         catalogs = open_catalogs(tables or [BIKES], None, settings, retriever)
         return Assistant(catalogs, loading.result() if loading else load_engine(model))
-
-
-def _is_converted(model: str | None) -> bool:
-    """A guess: a wrong one costs only time."""
-    if model and (Path(model).expanduser() / "model.bin").exists():
-        return True
-    source = find_source(model)
-    return any(entry.owner == str(source.adapter or source.base) for entry in cache.entries())

@@ -8,9 +8,8 @@ import typer
 
 from qtod.cli.options import JsonOption, RetrieverOption, SettingsOption, TableArgument, utf8
 from qtod.cli.output import counted, emit, say
-from qtod.dialogue import Reply, State
-from qtod.errors import QueryError
-from qtod.request import Head, Request, Top
+from qtod.dialogue import Reply
+from qtod.request import Request, Top
 from qtod.settings import Settings
 
 if TYPE_CHECKING:
@@ -34,8 +33,6 @@ def search(
     The JSON object is a reply with no "text". Its "summary" states the count, average, total or groups.
     """
     request = Request.parse(query)
-    if request.head == Head.CHAT:
-        raise QueryError('"chat" looks nothing up; try "find"')
 
     from qtod.catalog import Catalog
 
@@ -56,19 +53,12 @@ def search(
 
 
 def _run(catalog: "Catalog", request: Request, limit: int | None) -> Reply:
-    from qtod import turn
+    from qtod.search import run_query
 
     if limit:
         request = request.with_clauses([*(c for c in request.clauses if not isinstance(c, Top)), Top(limit)])
-    reply = turn.run(catalog, request, State(), str(request)).reply
-    if reply.missing_column:
-        labels = ", ".join(column.label for column in catalog.table.columns)
-        raise QueryError(f'{catalog.table.name} has no column "{reply.missing_column}"; its columns are {labels}')
-    if reply.total is None:
-        raise QueryError(reply.text)
-    if not reply.total:  # a conversation would offer the nearest rows, which a script would take for matches
-        return replace(reply, text="No rows match.", records=[])
-    if not reply.records:
+    reply, _ = run_query(catalog, request)
+    if not reply.total or not reply.records:
         return reply
     records = reply.records[:limit]
     if limit and len(records) < min(limit, reply.total):  # a reply names only so many rows

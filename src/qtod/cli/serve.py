@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from qtod.cli.options import ModelOption, RetrieverOption, SettingsOption, TablesArgument
-from qtod.errors import SettingsError
+from qtod.errors import SettingsError, how_to_install
 from qtod.server.config import REMOTE_RATE, Config
 from qtod.server.errors import ServerError
 
@@ -48,7 +48,7 @@ def serve(
 ) -> None:
     """Serve a chat page and an HTTP API. Changes to the tables are served as they are made."""
     if not all(map(find_spec, _EXTRA)):
-        raise ServerError('serving needs the "server" extra; in a copy of the source, run: pip install ".[server]"')
+        raise ServerError(f'serving needs the "server" extra; {how_to_install("server")}')
     origins = [origin.lower().rstrip("/") for origin in allow_origin or ()]
     for origin in origins:
         if not _ORIGIN.fullmatch(origin):

@@ -8,7 +8,7 @@ from qtod.assistant import Assistant
 from qtod.cli.drawing import draw_reply, draw_text
 from qtod.cli.output import complain, counted
 from qtod.errors import MessageError
-from qtod.server.suggestions import suggestions
+from qtod.suggestions import suggestions
 
 _COMMANDS = "/reset starts again, /help shows this, /quit or Ctrl-D leaves."
 

@@ -16,7 +16,7 @@ import typer
 from qtod import progress
 from qtod.cli.options import SettingsOption
 from qtod.cli.output import say
-from qtod.errors import ModelError, SettingsError
+from qtod.errors import ModelError, SettingsError, how_to_install
 from qtod.training.settings import Method, Precision, TrainingSettings
 
 _SHIPPED_SIZE, _OWN_SIZE = 40_000, 6_000
@@ -68,7 +68,7 @@ def train(
     With no table or dialogues it trains on the shipped model's mix.
     """
     if not (find_spec("torch") and find_spec("accelerate")):
-        raise ModelError('Training needs PyTorch and accelerate: pip install "qtod[train]"')
+        raise ModelError(f"Training needs PyTorch and accelerate; {how_to_install('train')}")
     if not table and (corrections or settings):
         raise SettingsError("--corrections and --settings need --table")
     speaks = os.environ.get("RANK", "0") == "0"  # a launcher runs this function in every process

@@ -10,7 +10,7 @@ import tantivy
 
 from qtod.corpora.corpus import Row
 from qtod.corpora.overlap import OverlapRetriever, Query
-from qtod.errors import SettingsError
+from qtod.errors import SettingsError, how_to_install
 
 NAMES = ("overlap", "table", "bm25", "dense", "rerank", "oracle")
 
@@ -49,7 +49,7 @@ def needing_extra(extra: str, feature: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise SettingsError(f"{feature} needs {error.name}: pip install 'qtod[{extra}]'") from error
+        raise SettingsError(f"{feature} needs {error.name}; {how_to_install(extra)}") from error
 
 
 def row_text(row: Row) -> str:

@@ -48,10 +48,8 @@ def export_model(model: str | Path | None, folder: str | Path) -> Path:
 def converted_folder(model: str | Path | None) -> Path:
     if _is_endpoint(model):
         raise ModelError("This needs a model on this machine, and an endpoint has no files to give")
-    if model not in (None, "base"):
-        folder = Path(str(model)).expanduser()
-        if (folder / "model.bin").exists() and (folder / CARD_FILE).exists():
-            return folder
+    if folder := _ready_folder(model):
+        return folder
     source = find_source(model)
     fingerprint = source.fingerprint
 
@@ -60,9 +58,25 @@ def converted_folder(model: str | Path | None) -> Path:
         card = Card(source.prompts, identity=f"{source.name}@{fingerprint[:12]}")
         (out / CARD_FILE).write_text(card.to_json(), encoding="utf-8")
 
-    return cache.build_once(
-        "models", f"{FORMAT_VERSION}:{fingerprint}", build, owner=str(source.adapter or source.base)
-    )
+    return cache.build_once("models", f"{FORMAT_VERSION}:{fingerprint}", build, owner=_owner(source))
+
+
+def is_converted(model: str | Path | None) -> bool:
+    """Whether loading should need no download or conversion. A quick guess: the cached version may be an older one."""
+    if _is_endpoint(model) or _ready_folder(model):
+        return True
+    owner = _owner(find_source(model))
+    return any(entry.owner == owner for entry in cache.entries())
+
+
+def _ready_folder(model: str | Path | None) -> Path | None:
+    folder = Path(str(model)).expanduser()
+    is_ready = model not in (None, "base") and (folder / "model.bin").exists() and (folder / CARD_FILE).exists()
+    return folder if is_ready else None
+
+
+def _owner(source: Source) -> str:
+    return str(source.adapter or source.base)
 
 
 def _is_endpoint(model: str | Path | None) -> bool:

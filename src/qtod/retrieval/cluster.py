@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from qtod.errors import RetrieverError
+from qtod.errors import RetrieverError, how_to_install
 
 PATIENCE_SECONDS = 30.0  # a cluster takes a few seconds to notice a lost node and elect a leader
 SEARCH_SECONDS = 10.0
@@ -30,7 +30,7 @@ class Cluster:
         try:
             from opensearchpy import OpenSearch
         except ImportError:
-            raise RetrieverError("OpenSearch needs its client: pip install 'qtod[cluster]'") from None
+            raise RetrieverError(f"OpenSearch needs its client; {how_to_install('cluster')}") from None
         self._nodes = len(nodes)
         self._client = OpenSearch(
             nodes,

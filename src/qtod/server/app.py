@@ -12,7 +12,8 @@ from qtod.server.service import Service
 
 
 def create_app(service: Service) -> FastAPI:
-    app = FastAPI(title="qtod", summary="Talk to a table.", version=version("qtod"), redoc_url=None)
+    # FastAPI's own pages of documentation would load their scripts from another site.
+    app = FastAPI(title="qtod", summary="Talk to a table.", version=version("qtod"), docs_url=None, redoc_url=None)
     app.state.service = service
     for resource in (conversations, tables, openai, rasa, rows, status, page):
         app.include_router(resource.router)

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from qtod.assistant import MAX_MESSAGE_CHARACTERS
-from qtod.dialogue import Reply, State
+from qtod.dialogue import MAX_MESSAGE_CHARACTERS, Reply, State
 from qtod.generation.prompts import plain
 from qtod.request import Act, Request
 from qtod.server.conversations import Answer, dumped, loaded

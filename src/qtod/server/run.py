@@ -64,4 +64,4 @@ def _welcome(service: Service, port: int) -> list[str]:
     if not is_loopback(config.host):
         lines.append("Anyone who can reach this port can read every public column.")
     host = f"[{config.host}]" if ":" in config.host else config.host
-    return [*lines, f"Serving on http://{host}:{port} (the API is described at /docs). Ctrl-C stops it."]
+    return [*lines, f"Serving on http://{host}:{port} (the API is described at /openapi.json). Ctrl-C stops it."]

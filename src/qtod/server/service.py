@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 
-from qtod.assistant import MAX_MESSAGE_CHARACTERS, Assistant, check_message
+from qtod.assistant import Assistant
 from qtod.catalog import Catalog
-from qtod.dialogue import Reply, State
+from qtod.dialogue import MAX_MESSAGE_CHARACTERS, Reply, State, check_message
 from qtod.errors import MessageError, TableError
 from qtod.generation import Engine
 from qtod.server.config import WORKERS, Config

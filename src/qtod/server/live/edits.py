@@ -48,7 +48,7 @@ class Editor:
     def add(self, cells: Cells) -> str:
         self._check(cells)
         key = self._key or self._file.naming
-        row_id = _spelt(cells).get(key.header)
+        row_id = spelt(cells).get(key.header)
         if not row_id:
             raise Refusal(422, f'a new row needs a value for "{key.header}"')
         if not self._key:
@@ -67,7 +67,7 @@ class Editor:
     def change(self, row_id: str, cells: Cells) -> str:
         self._check(cells)
         self._require(row_id)
-        if self._key and self._key.identifier and _spelt(cells).get(self._key.header, row_id) != row_id:
+        if self._key and self._key.identifier and spelt(cells).get(self._key.header, row_id) != row_id:
             raise Refusal(422, f'"{self._key.header}" identifies the row; delete the row and add another')
         edit = self.edits.get(row_id, Edit("change"))
         row = self._row(row_id)
@@ -110,7 +110,7 @@ def _key_column(table: Table) -> Column | None:
     return next((column for column in table.columns if table.cells[column.header].equals(table.ids)), None)
 
 
-def _spelt(cells: Cells) -> dict[str, str | None]:
+def spelt(cells: Cells) -> dict[str, str | None]:
     """As a table would hold them."""
     sheet = sheet_of_columns(list(cells), ([cell] for cell in cells.values()))
     clean(sheet)
@@ -118,5 +118,5 @@ def _spelt(cells: Cells) -> dict[str, str | None]:
 
 
 def _has_row(table: Table, cells: Cells) -> bool:
-    same = [pl.col(header).eq_missing(cell) for header, cell in _spelt(cells).items() if header in table.cells]
+    same = [pl.col(header).eq_missing(cell) for header, cell in spelt(cells).items() if header in table.cells]
     return bool(same) and bool(table.cells.select(pl.all_horizontal(same).any()).item())

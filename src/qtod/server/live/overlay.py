@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import polars as pl
 
+from qtod.catalog.hiding import hides_row
 from qtod.server.errors import Refusal
-from qtod.server.live.edits import places
+from qtod.server.live.edits import places, spelt
 from qtod.server.live.log import Edit, Edits
 from qtod.settings import Settings
 from qtod.tables import ORDERED_KINDS, Column, Kind, Table
 from qtod.tables.build import build_table
 from qtod.tables.records import add_column
 from qtod.tables.sheet import Sheet
-from qtod.text import label_of
 
 
 def overlaid(file: Table, edits: Edits, settings: Settings) -> Table:
@@ -65,9 +65,9 @@ def _add_edited(sheet: Sheet, file: Table, column: Column, cells: dict[int, obje
 
 
 def _removes(edit: Edit, settings: Settings) -> bool:
-    hidden = {(label_of(header), cell.lower()) for header, cells in settings.hidden_rows.items() for cell in cells}
-    given = {(label_of(h), "" if cell is None else str(cell).strip().lower()) for h, cell in edit.cells.items()}
-    return edit.action == "delete" or not hidden.isdisjoint(given)
+    given = spelt(edit.cells) if settings.hidden_rows else {}
+    columns = (pl.Series(header, [cell], dtype=pl.String) for header, cell in given.items())
+    return edit.action == "delete" or any(hides_row(settings, column).item() for column in columns)
 
 
 def _usual_point(file: Table) -> str | None:

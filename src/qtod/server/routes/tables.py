@@ -1,20 +1,17 @@
 """What anyone may read of the tables."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from qtod import turn
-from qtod.assistant import MAX_MESSAGE_CHARACTERS
 from qtod.catalog import Catalog
-from qtod.dialogue import State
-from qtod.errors import QueryError
+from qtod.dialogue import MAX_MESSAGE_CHARACTERS
 from qtod.grounding import phrases
-from qtod.request import Head, Request
+from qtod.request import Request
+from qtod.search import run_query
 from qtod.server.routes.common import Answer, Served
-from qtod.server.suggestions import suggestions
+from qtod.suggestions import suggestions
 from qtod.tables import Kind
 from qtod.text import label_of
 
@@ -52,14 +49,7 @@ async def search(
 ) -> Answer:
     """Run a query with no model. `table` is needed only where there are several."""
     live, request = service.table(table), Request.parse(query)
-    if request.head == Head.CHAT:
-        raise QueryError('"chat" looks nothing up; try "find"')
-    _, reply, state = await service.workers.run(lambda: turn.run(live.current(), request, State(), str(request)))
-    if reply.total is None:
-        raise QueryError(reply.text)
-    if not reply.total:  # a script would take the nearest rows for matches
-        reply = replace(reply, text="No rows match.", records=[])
-    return Answer.of(reply, state)
+    return Answer.of(*await service.workers.run(lambda: run_query(live.current(), request)))
 
 
 def _described(catalog: Catalog) -> TableInfo:
