@@ -125,11 +125,8 @@ def _build(path: Path, build: Callable[[Path], None], owner: str) -> None:
         try:
             build(partial)
         except Exception as error:
-            # Native libraries report a full disk in their own words, so look at the disk too.
-            if getattr(error, "errno", None) in DISK_FAULTS:
-                raise _unwritable(error) from error
-            if shutil.disk_usage(path.parent).free < _FULL_DISK_BYTES:
-                raise _unwritable("the disk is full") from error
+            if fault := _disk_fault(error, path.parent):
+                raise _unwritable(os.strerror(fault)) from error
             raise
         with _writing():
             _write_manifest(partial, owner)
@@ -137,6 +134,14 @@ def _build(path: Path, build: Callable[[Path], None], owner: str) -> None:
             partial.rename(path)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _disk_fault(error: Exception, folder: Path) -> int | None:
+    """Native libraries give a fault only as text, or in their own words, so look at the disk too."""
+    for fault in DISK_FAULTS:
+        if getattr(error, "errno", None) == fault or os.strerror(fault) in str(error):
+            return fault
+    return errno.ENOSPC if shutil.disk_usage(folder).free < _FULL_DISK_BYTES else None
 
 
 def _write_manifest(folder: Path, owner: str) -> None:

@@ -1,4 +1,5 @@
 import os
+import resource
 import subprocess
 import sys
 
@@ -7,11 +8,18 @@ import pytest
 
 @pytest.fixture(scope="session")
 def qtod():
-    """Runs the real program. Output that is not UTF-8 fails the test."""
+    """Runs the real program. Output that is not UTF-8 fails the test.
 
-    def run(*arguments, stdin=b"", status=0, python=(), **variables):
-        command = [sys.executable, *python, "-m", "qtod", *arguments]
-        done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | variables, timeout=300)
+    `under` is a command that wraps it, and `caps` are its resource limits.
+    """
+
+    def run(*arguments, stdin=b"", status=0, python=(), under=(), caps=None, **variables):
+        def cap():
+            for kind, most in caps.items():
+                resource.setrlimit(kind, (most, most))
+
+        command, env = [*under, sys.executable, *python, "-m", "qtod", *arguments], os.environ | variables
+        done = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=300, preexec_fn=caps and cap)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert done.returncode == status, done.stderr
         return done

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 import tantivy
 from tantivy import Query
 
+from qtod.errors import CacheError
 from qtod.retrieval import bitsets
 from qtod.retrieval.arrays import Arrays, open_arrays, save_arrays
 from qtod.retrieval.bitsets import Bits
@@ -45,7 +48,18 @@ class Postings:
 
     @classmethod
     def open(cls, folder: Path) -> Postings:
-        return cls(tantivy.Index.open(str(folder)), open_arrays(folder / "common.bin"))
+        common = open_arrays(folder / "common.bin")
+        if os.access(folder, os.W_OK):
+            return cls(tantivy.Index.open(str(folder)), common)
+        # tantivy writes a lock file even to read, so it is given a folder of links. What it has mapped outlives them.
+        try:
+            with TemporaryDirectory() as links:
+                for file in folder.absolute().iterdir():
+                    if file.suffix != ".lock":
+                        Path(links, file.name).symlink_to(file)
+                return cls(tantivy.Index.open(links), common)
+        except OSError as error:
+            raise CacheError(f"The read-only index in {folder} needs a temporary folder: {error.strerror}") from error
 
     def with_term(self, field: str, term: str) -> Bits:
         if (bits := self._common.get(f"{field} {term}")) is not None:
