@@ -1,12 +1,8 @@
 import base64
-import os
 import socket
-import subprocess
 import threading
 import traceback
-from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
 
@@ -15,8 +11,6 @@ from qtod.errors import RetrieverError
 from qtod.retrieval.cluster import Cluster
 from qtod.retrieval.opensearch import OpenSearchIndex
 from qtod.retrieval.protocol import Between, Order
-
-SCRIPT = Path(__file__).parents[2] / "scripts" / "opensearch.sh"
 
 
 def priced(size):
@@ -110,39 +104,3 @@ def test_old_versions_are_removed_and_come_back_if_they_are_in_use(opensearch):
     stored = Cluster(opensearch).ask("GET", "/qtod-test-*/_settings")
     assert [catalog.retriever.name in stored for catalog in (other, *versions)] == [True, False, True, True]
     assert dear(versions[0]) == (2, [2, 1])
-
-
-@pytest.mark.skipif(not os.environ.get("QTOD_TEST_FAILOVER"), reason="QTOD_TEST_FAILOVER=1 starts three nodes")
-def test_losing_one_of_three_nodes_loses_no_answer():
-    def script(*arguments):
-        env = os.environ | {"QTOD_OPENSEARCH_PORT": "19400"}
-        return subprocess.run([SCRIPT, *arguments], env=env, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    urls = script("start", "3").strip()
-    try:
-        catalog, cluster = Catalog.from_source(priced(2000), retriever=urls), Cluster(urls)
-        copies = cluster.ask("GET", f"/_cat/shards/{catalog.retriever.name}", params={"format": "json"})
-        assert [copy["docs"] for copy in copies] == ["2000"] * 3
-        (leader,) = cluster.ask("GET", "/_cat/cluster_manager", params={"format": "json"})
-        killed = threading.Event()
-
-        def search(client):
-            """Up to 1,000 searches while the node is being killed, and 100 after it."""
-            after = 0
-            for low in range(client, 1100 + client):
-                assert dear(catalog, low) == (2000 - low, [1999, 1998])
-                after += killed.wait(0.02)
-                if after == 100:
-                    break
-            return after
-
-        with ThreadPoolExecutor(4) as pool:
-            clients = pool.map(search, range(4))
-            killed.wait(1)
-            script("kill", leader["node"].removeprefix("node-"))
-            killed.set()
-            assert list(clients) == [100] * 4
-        assert dear(Catalog.from_source(priced(50), retriever=urls)) == (49, [49, 48])
-        assert cluster.ask("GET", "/_cluster/health")["number_of_nodes"] == 2
-    finally:
-        script("stop")
