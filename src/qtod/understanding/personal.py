@@ -49,7 +49,8 @@ def _stated(message: str) -> list[Clause]:
 
 def _listed(text: str, forwards: bool) -> list[str]:
     """The foods that a text starts with, or ends with, up to where the sentence turns to something else."""
-    step, foods = 1 if forwards else -1, []
+    step = 1 if forwards else -1
+    foods: list[str] = []
     for item in _SEPARATOR.split(text)[::step]:
         typed = [token for token in tokens(item)[::step] if token not in _PADDING]
         food = typed[: next((at for at, token in enumerate(typed) if token in _NO_FOOD), len(typed))][:2]
