@@ -27,6 +27,9 @@ from qtod.request import Request
         ("which maker has most", "count; by maker", "count; by maker; top 1"),
         ("anything cheap?", "find; price under 30", None),
         ("what do you have", "find; named falcon x9", None),
+        ("my aunt left me a norvik", "find; not norvik", "find; norvik"),
+        ("lamps, no pendants", "find", "find; not pendants"),
+        ("average price per unit", "average of price; by unit", "average of price"),
         ("hm", "price; of", None),
     ],
 )
@@ -49,6 +52,13 @@ def test_a_query_is_held_to_the_last_search(talk, message, written, run):
     send = talk("lamps")
     send("norvik under 60", "find; norvik; price under 60")
     assert send(message, written, plausible=run).query == run
+
+
+def test_an_unsure_guess_at_a_column_is_declined(talk, scripted):
+    send = talk("lamps")
+    assert send("how heavy is the moth", "find the wt kg; named moth").missing_column is None
+    scripted.likelihood = -2
+    assert send("what is its voltage", "find the stock; named #same").missing_column == "voltage"
 
 
 WORDS = """find the other count average of total list each by top times named #1 #same not is or and under over between

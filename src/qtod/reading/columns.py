@@ -51,12 +51,12 @@ class ColumnFinder:
             or [column for column in columns if _spelt_out(column, text)]
             or [column for column in columns if column.money and set(core) <= _PRICE]
             or ([self._table.naming] if set(core) <= _NAME | self.noun_words else [])
-            or self._called(core)
+            or (self.called(core[0]) if len(core) == 1 else [])
         )
 
-    def _called(self, core: tuple[str, ...]) -> list[Column]:
+    def called(self, word: str) -> list[Column]:
         """A column whose cells nearly all say what they are: "park" for the one that holds "Acadia National Park"."""
-        holders = self._lexicon.with_term(core[0]) if len(core) == 1 else {}
+        holders = {} if word in self.noun_words else self._lexicon.with_term(word)
         return [c for c, rows in holders.items() if rows >= 0.6 * c.filled and c.distinct > 2 and c.kind in _PLAIN][:1]
 
     def _core(self, label: str) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """From a request to a typed query on one table."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
@@ -9,6 +10,7 @@ from qtod.dialogue import Shown
 from qtod.reading.avoidance import avoiding
 from qtod.reading.columns import ColumnFinder
 from qtod.reading.conditions import ConditionReader
+from qtod.reading.links import Link, find_links
 from qtod.reading.mentions import Mention, find_mentions
 from qtod.reading.names import NameFinder, referred_to
 from qtod.reading.query import NO_ROW, Condition, MissingColumn, NotComparable, Query
@@ -18,6 +20,7 @@ from qtod.retrieval.lexicon import Lexicon
 from qtod.retrieval.protocol import EVERY_ROW, AnyOf, Order, Retriever
 from qtod.retrieval.terms import is_text
 from qtod.tables import Column, Kind, Table
+from qtod.text import content_words
 
 _NOTHING_SHOWN = Shown()
 
@@ -34,6 +37,14 @@ class Reader:
 
     def mentions(self, message: str) -> list[Mention]:
         return find_mentions(message, self.values, self.columns)
+
+    def links(self, message: str) -> list[Link]:
+        links = find_links(message, self.table)
+        for word in dict.fromkeys(content_words(message)):
+            for column in self.columns.called(word):
+                if re.search(rf"\b(which|what|the) {word}", message) and all(link.column != column for link in links):
+                    links.append(Link(column, frozenset({word}), complete=True))
+        return links
 
     def read(self, request: Request, shown: Shown = _NOTHING_SHOWN) -> Query:
         """Raises `Unreadable` where the table cannot answer."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from qtod.dialogue import State
 from qtod.generation.prompts import plain, query_prompt
 from qtod.grounding.numbers import Number, numbers_in
-from qtod.reading.links import Link, find_links
+from qtod.reading.links import Link
 from qtod.reading.mentions import Mention
 from qtod.reading.query import Query, Unreadable
 from qtod.reading.reader import Reader
@@ -31,7 +31,7 @@ class Context:
     @classmethod
     def of(cls, message: str, reader: Reader, state: State) -> Context:
         text = plain(message)
-        return cls(reader, state, text, reader.mentions(message), numbers_in(text), find_links(text, reader.table))
+        return cls(reader, state, text, reader.mentions(message), numbers_in(text), reader.links(text))
 
     @property
     def carried(self) -> tuple[Clause, ...]:

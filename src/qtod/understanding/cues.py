@@ -28,6 +28,10 @@ DROPPING = phrases(
     r"any \w+('s| is| will| would)? (fine|ok|do)",
     r"(not|\w+n't|no longer) (really )?(needed|important|necessary|required|matter|care|mind)",
 )
+NEGATIVE = phrases(
+    r"no|not|non\w*|nothing|never|neither|without|\w+n'?t|cannot|\w+free|free|zero|nil|un\w+|\w+less|out|off|other",
+    r"except\w*|exclud\w+|minus|skip|avoid\w*|hates?|but|bar|lose|ditch|drop|remove|apart|besides|sick|tired|already",
+)
 INSTEAD = phrases(r"inste?a?d|rather")
 SHOW = phrases(r"show|list|see them")
 SUM = phrases(r"total|sum|combined|together|in all|add\w* up")

@@ -29,7 +29,13 @@ def ignores_column(review: Review) -> bool:
 
 def ignores_values(review: Review) -> int:
     context = review.context
-    wanted = (m.text for m in context.mentions if m.firm and not cues.excludes(context.message, m.text))
+    searched = " ".join(map(str, context.state.search))
+    # A value of the last search that the message now rules out is rightly gone.
+    wanted = (
+        m.text
+        for m in context.mentions
+        if (m.text not in searched if cues.excludes(context.message, m.text) else m.firm)
+    )
     ignored = sum(review.words.isdisjoint(content_words(text) or words(text)) for text in wanted)
     return 0 if review.says(cues.DROPPING) else ignored
 
@@ -52,7 +58,20 @@ def ignores_place(review: Review) -> bool:
 
 def seeks_the_excluded(review: Review) -> bool:
     sought = [*(c.text for c in review.clauses(Value) if not c.negated), *(c.name for c in review.clauses(Named))]
-    return any(cues.excludes(review.context.message, text) for text in sought)
+    excluded = {clause.text for clause in review.clauses(Value) if clause.negated}
+    sides = {side for text in sought for side in text.split(" or ")} - excluded
+    return any(cues.excludes(review.context.message, side) for side in sides)
+
+
+def denies_unasked(review: Review) -> bool:
+    """It rules something out, or asks for a zero, though nothing in the message is negative."""
+    zero = any(
+        isinstance(c, Value | Bound) and c.text == "0" and str(c).split()[-2] in ("is", "about")
+        for c in review.new
+        if " " in str(c)
+    )
+    denial = any(isinstance(clause, Value) and clause.negated for clause in review.new)
+    return (denial or (zero and "0" not in review.context.message)) and not review.says(cues.NEGATIVE)
 
 
 def has_wrong_head(review: Review) -> bool:
@@ -63,6 +82,7 @@ def has_wrong_head(review: Review) -> bool:
         (review.says(cues.AVERAGE) and head != Head.AVERAGE and not labelled_average)
         or (review.says(cues.COMMONEST) and not grouped and not sorted_)
         or (figure and review.says(cues.SHOW) and not grouped and not any(map(review.says, _FIGURE_CUES)))
+        or (review.says(cues.COMMONEST) and head in (Head.AVERAGE, Head.TOTAL) and not _names_target(review))
         or (figure and sorted_ and not grouped)
         or (grouped and not figure)
         or (head == Head.COUNT and review.request.picks_rows)
@@ -110,7 +130,9 @@ def has_far_bound(review: Review) -> bool:
 
 def asks_for_the_absent(review: Review) -> int:
     """It costs little, because saying that the table lacks something is often the right answer."""
-    return len(review.unmatched) + isinstance(review.obstacle, MissingColumn)
+    if isinstance(review.obstacle, MissingColumn):
+        return 1 + (Group(review.obstacle.text) in review.request.clauses)  # "per stop" may only mean "each row"
+    return len(review.unmatched)
 
 
 def cannot_run(review: Review) -> bool:
@@ -123,8 +145,9 @@ COSTS: dict[Callable[[Review], int], float] = {
     ignores_number: 3,
     ignores_place: 5,
     seeks_the_excluded: 6,
+    denies_unasked: 3,
     has_wrong_head: 4,
-    keeps_the_old_topic: 5,
+    keeps_the_old_topic: 7,
     drops_the_wrong_condition: 5,
     loses_the_search: 4,
     is_a_dead_end: 2.5,
@@ -139,6 +162,10 @@ def cost_of(review: Review) -> float:
         lifts_a_condition = review.says(cues.DROPPING) and any(map(review.context.speaks_of, review.earlier))
         return COSTS[drops_the_wrong_condition] * lifts_a_condition
     return sum(cost * doubt(review) for doubt, cost in COSTS.items())
+
+
+def _names_target(review: Review) -> bool:
+    return review.says(cues.AVERAGE) or any(link.column in review.query.targets for link in review.context.links)
 
 
 def _goes_on(review: Review) -> bool:

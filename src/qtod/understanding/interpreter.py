@@ -6,6 +6,7 @@ from qtod.request import Act, Request
 from qtod.understanding.completion import completed
 from qtod.understanding.context import Context
 from qtod.understanding.doubts import cost_of
+from qtod.understanding.guesses import without_guessed_column
 from qtod.understanding.review import Review
 from qtod.understanding.rivals import rivals
 from qtod.understanding.tidying import tidied
@@ -13,6 +14,7 @@ from qtod.understanding.tracing import Untraceable, traced
 
 _MAX_QUERY_TOKENS = 80
 _BEAM = 4
+_UNSURE = -1.1  # a log-probability
 _MAX_RIVALS = 3  # each costs a pass through the model
 
 
@@ -22,7 +24,9 @@ def interpret(engine: Engine, context: Context) -> Request:
         (candidates,) = engine.generate([prompt], candidates=width, max_tokens=_MAX_QUERY_TOKENS)
         for text, likelihood in candidates:
             if request := _checked(text, context):
-                return completed(_or_better(request, likelihood, engine, prompt, context), context)
+                best = _or_better(request, likelihood, engine, prompt, context)
+                unsure = best == request and likelihood < _UNSURE
+                return completed(without_guessed_column(best, context) if unsure else best, context)
     return Request.chat(Act.UNCLEAR)
 
 

@@ -57,14 +57,25 @@ def _other_values(review: Review) -> Iterator[Request]:
         text = clause.name if isinstance(clause, Named) else clause.text if isinstance(clause, Value) else ""
         if text and cues.excludes(context.message, text):
             yield _swapped(request, clause, Value(text, negated=True))
-        if clause in review.unmatched and len(request.clauses) > 1:
+        if (clause in review.unmatched and len(request.clauses) > 1) or (review.obstacle and isinstance(clause, Group)):
             yield _swapped(request, clause)
+        if doubts.denies_unasked(review):
+            yield _swapped(
+                request,
+                clause,
+                *[replace(clause, negated=False)] if isinstance(clause, Value) and clause.negated else [],
+            )
+    for clause in review.clauses(Value):
+        if sides := [side for side in clause.text.split(" or ") if not cues.excludes(context.message, side)]:
+            yield _swapped(request, clause, replace(clause, text=" or ".join(sides)))
     for mention in context.mentions:
         value = Value(mention.text, negated=cues.excludes(context.message, mention.text))
         for clause in review.unmatched:
             if isinstance(clause, Value) and mention.text in clause.text:
                 yield _swapped(request, clause, value)
-        if mention.firm and review.words.isdisjoint(words(mention.text)):
+        if value.negated:
+            yield request.with_clauses([*request.clauses, value])
+        elif mention.firm and review.words.isdisjoint(words(mention.text)):
             rest = [clause for clause in request.clauses if context.column_of(clause) != mention.match.column]
             # The model writes clauses in the message's order, and scores any other order low.
             leads = context.message.find(mention.text) < len(context.message) / 2

@@ -46,6 +46,10 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
         and not cues.DROPPING.search(context.message)
     ):
         return replace(request, clauses=state.search)
+    if request.head == Head.FIND and len(request.clauses) == 1 and isinstance(only := request.clauses[0], Value):
+        best = context.reader.values.literal(only.text)[:1]
+        if not only.negated and any(m.whole and m.rows == 1 and m.column == context.reader.table.naming for m in best):
+            return request.with_clauses([Named(only.text)])
     if request.head != Head.CELLS or request.picks_rows or any(isinstance(c, Sort) for c in request.clauses):
         return request
     if not request.clauses and state.shown.focus:
