@@ -160,7 +160,7 @@ class Request:
 
 
 def parse_clause(text: str) -> Clause:
-    word, _, rest = text.partition(" ")
+    word, _, rest = re.sub(r"^top(?=\d)", "top ", text).partition(" ")
     if word == "named" and rest:
         place = re.fullmatch(rf"# ?([1-9]\d?|{SAME}|{LAST})", rest)
         return Reference(place[1]) if place else Named(rest)

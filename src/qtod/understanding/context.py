@@ -58,6 +58,11 @@ class Context:
         by_value = isinstance(clause, Value) and not set(content_words(clause.text)).isdisjoint(words(self.message))
         return by_value or any(link.column == self.column_of(clause) for link in self.links)
 
+    def is_spent(self, clause: Clause) -> bool:
+        """An earlier value that the table lacks. The user has been told so, and it must not spoil later searches."""
+        sought = isinstance(clause, Value) and not clause.negated
+        return sought and not self.column_of(clause) and not self.speaks_of(clause)
+
     def count(self, query: Query) -> int:
         return self.reader.retriever.select(query.where, limit=0).total
 

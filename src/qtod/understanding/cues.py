@@ -29,7 +29,7 @@ DROPPING = phrases(
     r"(not|\w+n't|no longer) (really )?(needed|important|necessary|required|matter|care|mind)",
 )
 NEGATIVE = phrases(
-    r"no|not|non\w*|nothing|never|neither|without|\w+n'?t|cannot|\w+free|free|zero|nil|un\w+|\w+less|out|off|other",
+    r"no|not|non\w*|nothing|never|neither|without|\w+n't|(do|does|ca|wo|is|ai|are)nt|cannot|\w*free|zero|nil|un(?!der)\w+|\w+less|out|off|other",
     r"except\w*|exclud\w+|minus|skip|avoid\w*|hates?|but|bar|lose|ditch|drop|remove|apart|besides|sick|tired|already",
 )
 INSTEAD = phrases(r"inste?a?d|rather")
@@ -39,9 +39,11 @@ ANY = phrases(r"(any|all|every)(?! of)")
 THAT_ONE = phrases("it|its|that|this|he|she|him|his|her")
 THAT_OR = phrases(r"(that|this|it)( one)?,? (or|vs|versus|against|and|compared?|\w+er than|(more|less) \w+ than)")
 MORE = phrases(r"else|others?|another|more(?! than| about| detail| info)|different|next|besides|the rest")
-AVERAGE = phrases(r"average|avg|typical(ly)?|(?<!\bi )mean")
+AVERAGE = phrases(r"av[ae]?r[ae]?ge|avg|typical(ly)?|(?<!\bi )mean")
 HOW_MANY = phrases("how many|number of|count")
-SUPERLATIVE = phrases(r"most|least|best|worst|top|(?!\w*west|forest|interest|suggest|request|honest)\w{3,}est")
+SUPERLATIVE = phrases(
+    r"(?<!at )(most|least)|best|worst|top|(?!\w*west|forest|interest|suggest|request|honest)\w{3,}est"
+)
 COMMONEST = phrases(r"(most|least) (often|common\w*|frequent\w*)|commonest|rarest|up (the )?most|the (most|fewest)")
 
 _DENIAL = phrases(r"no|not|nothing|none|never|without|\w+n't")
@@ -76,7 +78,8 @@ def operator_for(message: str, number: str) -> str | None:
     for operator, (leading, trailing) in _OPERATORS.items():
         lead_in = re.sub(rf"\b({leading}) \$?$", "", before)
         if lead_in != before or re.match(rf"[ a-z%]{{0,10}}?({trailing})", after):
-            return None if _DENIAL.search(lead_in) else operator
+            asks_if_none = message.endswith("?") and re.match(r"no(ne|thing)?\b", message)  # "nothing under 5?"
+            return None if _DENIAL.search(lead_in) and not asks_if_none else operator
     return None
 
 

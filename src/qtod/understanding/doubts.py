@@ -18,13 +18,13 @@ _FIGURE_CUES = (cues.HOW_MANY, cues.AVERAGE, cues.SUM)
 _FAR = 4  # a bound this many times beyond a column's values was meant for another column
 
 
-def ignores_column(review: Review) -> bool:
+def ignores_column(review: Review) -> int:
     context = review.context
     in_values = " ".join([*(c.text for c in review.clauses(Value)), *(c.name for c in review.clauses(Named))])
     heard = {word for link in context.links if link.column in review.columns for word in link.said}
     named = (link for link in context.links if link.complete and link.column != context.reader.table.naming)
-    unheard = {word for link in named for word in words(" ".join(link.said - heard))} - set(words(in_values))
-    return bool(unheard) and not review.says(cues.DROPPING)
+    unheard = {frozenset(words(" ".join(link.said - heard))) - set(words(in_values)) for link in named}
+    return 0 if review.says(cues.DROPPING) else min(sum(map(bool, unheard)), 2)
 
 
 def ignores_values(review: Review) -> int:
@@ -83,6 +83,7 @@ def has_wrong_head(review: Review) -> bool:
         or (review.says(cues.COMMONEST) and not grouped and not sorted_)
         or (figure and review.says(cues.SHOW) and not grouped and not any(map(review.says, _FIGURE_CUES)))
         or (review.says(cues.COMMONEST) and head in (Head.AVERAGE, Head.TOTAL) and not _names_target(review))
+        or (head == Head.AVERAGE and review.says(cues.SUPERLATIVE) and not grouped)
         or (figure and sorted_ and not grouped)
         or (grouped and not figure)
         or (head == Head.COUNT and review.request.picks_rows)

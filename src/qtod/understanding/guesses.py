@@ -18,4 +18,4 @@ def without_guessed_column(request: Request, context: Context) -> Request:
         return request
     known = FILLER.union(tokens(str(request)))
     asked = [word for word in tokens(context.message) if word.isalpha() and word not in known and not cues.places(word)]
-    return replace(request, targets=(" ".join(asked),)) if 0 < len(asked) <= 3 else request
+    return replace(request, targets=(" ".join(asked[-3:]),)) if asked else request

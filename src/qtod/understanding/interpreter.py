@@ -14,7 +14,7 @@ from qtod.understanding.tracing import Untraceable, traced
 
 _MAX_QUERY_TOKENS = 80
 _BEAM = 4
-_UNSURE = -1.1  # a log-probability
+_UNSURE = -0.8  # a log-probability
 _MAX_RIVALS = 3  # each costs a pass through the model
 
 
@@ -25,7 +25,7 @@ def interpret(engine: Engine, context: Context) -> Request:
         for text, likelihood in candidates:
             if request := _checked(text, context):
                 best = _or_better(request, likelihood, engine, prompt, context)
-                unsure = best == request and likelihood < _UNSURE
+                unsure = best.targets == request.targets and likelihood < _UNSURE
                 return completed(without_guessed_column(best, context) if unsure else best, context)
     return Request.chat(Act.UNCLEAR)
 

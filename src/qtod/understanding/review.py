@@ -54,8 +54,8 @@ class Review:
     @cached_property
     def earlier(self) -> list[Clause]:
         """The conditions of the last search, unless this query is no search."""
-        searching = not self.request.picks_rows
-        return [clause for clause in self.context.state.search if searching and not isinstance(clause, Sort)]
+        search = () if self.request.picks_rows else self.context.state.search
+        return [clause for clause in search if not isinstance(clause, Sort) and not self.context.is_spent(clause)]
 
     @cached_property
     def kept(self) -> list[Clause]:

@@ -91,7 +91,8 @@ def _other_rows(review: Review) -> Iterator[Request]:
         Named(m.text) for m in context.mentions if (m.firm or m.match.whole) and m.match.column == naming
     ]
     places: list[Clause] = [Reference(place) for place in cues.places(context.message)]
-    same: list[Clause] = [Reference(SAME)] if review.says(cues.THAT_ONE) or len(context.state.shown.focus) == 1 else []
+    implied = len(context.state.shown.focus) == 1 and not review.clauses(Named)
+    same: list[Clause] = [Reference(SAME)] if review.says(cues.THAT_ONE) or implied else []
     asked = [request.targets] if request.head == Head.CELLS else []
     for targets in asked + [(fold(link.column.label),) for link in context.links[:2]]:
         for picks in filter(None, (names + places, same + names)):
@@ -105,6 +106,8 @@ def _other_heads(review: Review) -> Iterator[Request]:
     conditions = tuple(clause for clause in request.clauses if not isinstance(clause, Sort | Group))
     measured = [fold(column.label) for column in linked if column.kind in ORDERED_KINDS] + list(request.targets)
     groups = [Group(fold(column.label)) for column in linked if column.kind not in ORDERED_KINDS]
+    categories = [column for column in review.context.reader.table.columns if column.kind == Kind.CATEGORY]
+    groups = groups or [Group(fold(column.label)) for column in categories[:2] if review.says(cues.AVERAGE)]
     if request.head != Head.CELLS:
         yield Request(Head.FIND, (), tuple(clause for clause in request.clauses if not isinstance(clause, Group)))
     if review.says(cues.HOW_MANY):

@@ -11,6 +11,7 @@ from qtod.understanding import cues
 from qtod.understanding.context import Context
 
 _SIDES = {"under": "upper", "at most": "upper", "over": "lower", "at least": "lower"}
+_MERIT = re.compile(r"\b(rating|score|points|stars)\b")
 _SHARED_ROWS = 4  # a part of this many names is a maker or a series
 
 
@@ -18,21 +19,19 @@ def tidied(request: Request, context: Context) -> Request:
     if request.head == Head.CHAT:
         return request
     request = request.with_clauses([_as_typed(_as_before(clause, context), context) for clause in request.clauses])
-    request = _names_as_values(request, context)
+    request = _names_as_values(request.with_clauses([part for c in request.clauses for part in _parted(c)]), context)
     new = [clause for clause in request.clauses if clause not in context.state.search]
     stale = [old for old in request.clauses if old not in new and any(_replaces(c, old, context) for c in new)]
-    stale += [old for old in request.clauses if old not in new and new and _found_nowhere(old, context)]
+    stale += [old for old in request.clauses if old not in new and new and context.is_spent(old)]
     return _with_fitting_head(request.with_clauses([c for c in request.clauses if c not in stale]), context)
 
 
-def _found_nowhere(clause: Clause, context: Context) -> bool:
-    """The user has been told that the table lacks it, and does not mean it to spoil every later search."""
-    return (
-        isinstance(clause, Value)
-        and not clause.negated
-        and not context.column_of(clause)
-        and not context.speaks_of(clause)
-    )
+def _parted(clause: Clause) -> list[Clause]:
+    """ "red or not blue" is meant as two conditions."""
+    if not isinstance(clause, Value) or " or not " not in clause.text:
+        return [clause]
+    sought, _, excluded = clause.text.partition(" or not ")
+    return [replace(clause, text=sought), replace(clause, text=excluded, negated=True)]
 
 
 def _with_fitting_head(request: Request, context: Context) -> Request:
@@ -74,6 +73,8 @@ def _as_typed(clause: Clause, context: Context) -> Clause:
         names = (m.text for m in context.mentions if m.match.whole and m.match.column == context.reader.table.naming)
         holding = [name for name in names if f" {clause.name} " in f" {name} "]
         return Named(holding[0].removeprefix("the ")) if len(holding) == 1 else clause
+    if isinstance(clause, Sort) and _MERIT.search(clause.column) and re.search(r"\bworst\b", context.message):
+        return replace(clause, descending=False)
     if isinstance(clause, Bound) and clause.operator in _SIDES:
         typed = [number.text for number in context.numbers if re.split("[ %]", clause.text)[0] == number.digits]
         operator = cues.operator_for(context.message, typed[0]) if len(typed) == 1 else None

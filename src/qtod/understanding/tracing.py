@@ -57,6 +57,7 @@ def _traced_words(text: str, context: Context, paraphrase: bool) -> str:
     typed = [word.strip(",.?!\"'") for word in context.message.split()]
     size = len(text.split())
     spans = [" ".join(typed[at : at + n]) for n in range(max(1, size - 1), size + 2) for at in range(len(typed))]
+    spans += [side for c in context.carried if isinstance(c, Value) for side in c.text.split(" or ")]
     span, likeness, _ = process.extractOne(text, spans, scorer=fuzz.ratio) or ("", 0, 0)
     in_table = context.reader.values.find(text)
     if likeness >= _MISCOPY and (not in_table or context.reader.values.find(span) or _DIGITS.search(text)):

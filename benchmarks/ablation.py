@@ -1,0 +1,29 @@
+"""`qtod chat TABLE --json` with one mechanism of the query step switched off, for a conversation runner to score.
+
+python benchmarks/ablation.py MECHANISM TABLE
+"""
+
+import sys
+
+from qtod import cli
+from qtod.understanding import context, interpreter
+
+
+def unchanged(request, *_):
+    return request
+
+
+SWITCHES = {
+    "hints": lambda: setattr(context.Context, "hints", lambda self: []),
+    "tracing": lambda: setattr(interpreter, "traced", unchanged),
+    "tidying": lambda: setattr(interpreter, "tidied", unchanged),
+    "rivals": lambda: setattr(interpreter, "_or_better", unchanged),
+    "guesses": lambda: setattr(interpreter, "without_guessed_column", unchanged),
+    "completion": lambda: setattr(interpreter, "completed", unchanged),
+}
+
+if __name__ == "__main__":
+    _, mechanism, table = sys.argv
+    SWITCHES[mechanism]()
+    sys.argv[1:] = ["chat", table, "--json"]
+    cli.main()
