@@ -17,6 +17,11 @@ def thread_count() -> int:
     return min([allowed, *cgroup_limits()])
 
 
+def share_cores() -> None:
+    """Call before CTranslate2 loads, or its idle threads spin, and beside a busy process a turn takes seconds."""
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
+
 def cgroup_limits(mount: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> Iterator[int]:
     """The CPU quotas, in whole cores, of this process's control groups and their parents."""
     groups = {Path()}

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
-
 from qtod.errors import ModelError
 from qtod.generation.batching import Batcher
 from qtod.generation.card import Card
-from qtod.generation.cores import thread_count
+from qtod.generation.cores import share_cores, thread_count
 from qtod.generation.engine import MAX_OUTPUT_TOKENS, Candidate, Sampling
 from qtod.generation.tokenizer import MAX_PROMPT_TOKENS, Tokenizer
 
@@ -24,6 +22,9 @@ class LocalEngine:
     """See `Engine` for what each method promises."""
 
     def __init__(self, folder: Path) -> None:
+        share_cores()
+        import ctranslate2
+
         card = Card.read(folder)
         self.prompts = card.prompts
         self.identity = card.identity or folder.name
