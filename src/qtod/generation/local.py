@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +30,13 @@ class LocalEngine:
         self.prompts = card.prompts
         self.identity = card.identity or folder.name
         self._tokenizer = Tokenizer(folder)
+        # On a GPU plain "int8" may compute in float16, in which T5 overflows.
+        options = {"device": "auto", "compute_type": "int8_float32", "intra_threads": thread_count()}
         try:
-            # On a GPU plain "int8" may compute in float16, in which T5 overflows.
-            self._model = ctranslate2.Translator(
-                str(folder), device="auto", compute_type="int8_float32", intra_threads=thread_count()
-            )
+            # Loading leaves OpenMP threads behind until its thread ends. While they live there are more threads than
+            # cores, so OpenMP sleeps between operations and decoding takes nearly twice as long.
+            with ThreadPoolExecutor(1) as loader:
+                self._model = loader.submit(ctranslate2.Translator, str(folder), **options).result()
         except (RuntimeError, ValueError, MemoryError) as error:
             raise ModelError(f"Cannot load the model in {folder}: {error}") from error
         self._verify = Batcher(self._token_log_probabilities)
