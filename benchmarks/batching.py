@@ -18,7 +18,8 @@ from qtod.generation import load_engine
 if __name__ == "__main__":
     benchmark = Benchmark(load_corpus(Path(sys.argv[1])), "dev", int(sys.argv[2]))
     engine = load_engine(os.environ.get("QTOD_MODEL"))
-    for journal._BATCH in (journal._BATCH, 1):
+    for size in (journal._BATCH, 1):
+        journal._BATCH = size
         with tempfile.TemporaryDirectory() as os.environ["QTOD_CACHE"]:  # or the journal would answer the second run
             started = time.perf_counter()
             turns = len(benchmark.run(engine, Setup()).replies)

@@ -9,7 +9,7 @@ from qtod import progress
 from qtod.errors import CacheError
 from qtod.generation import Candidate, Engine
 
-_BATCH = 32
+_BATCH = 64
 
 
 class JournalledEngine:

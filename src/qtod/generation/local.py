@@ -15,7 +15,7 @@ from qtod.generation.tokenizer import MAX_PROMPT_TOKENS, Tokenizer
 
 Tokens = list[str]
 
-_BATCH_TOKENS = 4096  # of prompts; it bounds the memory of a call
+_BATCH_TOKENS = 12_000  # of prompts; it bounds the memory of a call
 _MAJORITY = math.log(0.5)
 
 
