@@ -11,6 +11,7 @@ from qtod.generation.prompts import plain
 from qtod.grounding import beside, remarks
 from qtod.grounding.slots import Statement
 from qtod.grounding.statement import statement_of
+from qtod.grounding.writer import end_word
 from qtod.reading.query import MissingColumn, Unreadable
 from qtod.request import Act, Head, Named, Request
 
@@ -25,17 +26,17 @@ def run(catalog: Catalog, request: Request, state: State, message: str) -> Outco
     table = catalog.table
     if request.head == Head.CHAT:
         statement = Statement(remarks.small_talk(Act(request.targets[0]), table, catalog.settings))
-        return Outcome(statement, Reply(statement.fill(statement.template), table=table.name), state)
+        return Outcome(statement, Reply(statement.text, table=table.name), state)
     try:
         findings = catalog.look_up(request, state.shown, state.lasting)
     except Unreadable as cause:
         statement = Statement(remarks.inability(cause, table, message))
         missing = cause.text if isinstance(cause, MissingColumn) else None
-        reply = Reply(statement.fill(statement.template), str(request), table=table.name, missing_column=missing)
+        reply = Reply(statement.text, str(request), table=table.name, missing_column=missing)
         return Outcome(statement, reply, remember(state, request, None, table))
     statement = statement_of(table, findings, message)
     reply = Reply(
-        statement.fill(statement.template),
+        statement.text,
         str(request),
         table.records(findings.rows),
         findings.total,
@@ -60,9 +61,7 @@ def _reading(catalog: Catalog, findings: Findings) -> list[str]:
     query = findings.query
     reading = [str(condition) for condition in query.conditions]
     if query.order:
-        reading.append(
-            f"{'highest' if query.order.descending else 'lowest'} {catalog.table.column(query.order.header).label}"
-        )
+        reading.append(f"{end_word(query.order.descending)} {catalog.table.column(query.order.header).label}")
     if query.group:
         reading.append(f"by {query.group.label}")
     return reading

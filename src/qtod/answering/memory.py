@@ -12,8 +12,6 @@ MAX_LISTINGS, MAX_SEEN = 4, 1000
 
 def remember(state: State, request: Request, findings: Findings | None, table: Table) -> State:
     """`findings` is None where the table could not answer, which leaves the search and the rows as they were."""
-    if request.head == Head.CHAT:
-        return state
     if findings is None:
         return replace(state, request=request if request.picks_rows else replace(request, clauses=()))
     named = tuple(table.ids[row] for row in findings.rows)

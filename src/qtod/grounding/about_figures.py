@@ -2,7 +2,7 @@
 
 from qtod.grounding import phrases
 from qtod.grounding.slots import Piece, Role, Sentence, Slot, listed, say
-from qtod.grounding.writer import Writer, end_word, label_slot, text_slot
+from qtod.grounding.writer import TIE, Writer, end_word, label_slot, text_slot
 from qtod.request import Head
 from qtod.tables import Column
 
@@ -54,7 +54,7 @@ class FigureWriter(Writer):
         if query.top == 1:
             value, figure = found.tallies[0]
             winner: list[Piece] = [text_slot(value), ", at ", Slot(Role.FIGURE, phrases.figure(figure, column))]
-            tie = [say("tie", "It ties with at least one other.")] * found.tied
+            tie = [TIE] * found.tied
             return [
                 say(f"{end} group", "The ", group, f" with the {end} ", text_slot(measure), " is ", winner, "."),
                 *tie,

@@ -2,7 +2,7 @@
 
 from qtod.grounding import beside, phrases
 from qtod.grounding.slots import Piece, Role, Sentence, Slot, say
-from qtod.grounding.writer import MAX_ROW_SLOTS, Writer, end_word, label_slot, text_slot
+from qtod.grounding.writer import MAX_ROW_SLOTS, TIE, Writer, end_word, label_slot, text_slot
 from qtod.reading.query import NO_ROW
 from qtod.request import Head, Named
 from qtod.tables import ORDERED_KINDS, Column, Kind
@@ -84,7 +84,7 @@ class RowWriter(Writer):
             say(end, self._name(row), f" has the {end} ", label_slot(column), ": ", Slot(Role.CELL, cell), ".")
         ]
         if self._found.tied:
-            sentences.append(say("tie", "It ties with at least one other."))
+            sentences.append(TIE)
         if self._query.details:
             return sentences + self._one_row(row)
         return sentences + [self._fact(row, target) for target in self._targets()[:MAX_ROW_SLOTS] if target != column]

@@ -73,6 +73,10 @@ class Statement:
         self.outline = " ; ".join(outline)
         self.template = " ".join(template)
 
+    @property
+    def text(self) -> str:
+        return self.fill(self.template)
+
     def fill(self, template: str) -> str:
         def text_of(found: re.Match[str]) -> str:
             text, stop = self.slots[int(found[1])].text, found[2]

@@ -6,6 +6,7 @@ from qtod.grounding.slots import Piece, Role, Sentence, Slot, listed, say, serie
 from qtod.tables import Column, Table
 
 MAX_ROW_SLOTS = 3  # a longer list goes in one slot
+TIE = say("tie", "It ties with at least one other.")
 
 
 class Writer:
