@@ -82,7 +82,7 @@ def test_a_disk_that_fills_at_any_stage(qtod, search, sizes):
 
 
 def test_a_write_that_is_cut_short_leaves_nothing_behind(qtod, search, sizes):
-    for size in (1000, max(sizes) - 1):
+    for size in (1000, max(sizes) // 2):  # well short, since the index's size varies from build to build
         assert_refused(qtod(*search, caps={resource.RLIMIT_FSIZE: size}, status=1), "File too large")
         assert not cache.entries() and not leftovers()
     assert_right(qtod(*search).stdout)
