@@ -9,7 +9,8 @@ import pytest
 import xlsxwriter
 
 from qtod.errors import TableError
-from qtod.tables import Kind, databases, delimited, jsonfiles, limits, read_table, split_source, table_sources
+from qtod.tables import Kind, limits, read_table, split_source, table_sources
+from qtod.tables.formats import databases, delimited, jsonfiles
 
 CLEAN = "name,price,kind\nCafé crème,1299.50,drink\nJalapeño,2.25,food\nTea,3,drink\n"
 ROWS = [

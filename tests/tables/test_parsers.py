@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qtod.tables import parse_clock, parse_day_part, parse_period, parse_quantity
-from qtod.tables.cleaning import plain_text
-from qtod.tables.moments import day_number, read_date, read_hours
-from qtod.tables.quantities import read_amount
+from qtod.tables.parsing.moments import day_number, read_date, read_hours
+from qtod.tables.parsing.quantities import read_amount
+from qtod.tables.sheets.cleaning import plain_text
 from qtod.units import UNITS, convert, ratio, spelt, unit_of
 
 TODAY = date(2027, 3, 10)  # a Wednesday

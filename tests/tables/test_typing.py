@@ -5,7 +5,7 @@ import pytest
 
 from qtod.errors import CacheError, TableError
 from qtod.tables import Kind, open_table, read_table, save_table, store
-from qtod.tables.reading import SAMPLE_SIZE
+from qtod.tables.columns.cells import SAMPLE_SIZE
 
 
 def column(header, cells, copies=1):

@@ -13,7 +13,7 @@ from qtod.errors import TableError
 from qtod.settings import Settings
 from qtod.tables import Table, split_source
 
-_INDEXING_CODE = ("text.py", "units.py", "tables/*.py", "retrieval/*.py", "catalog/hiding.py", "catalog/indexing.py")
+_INDEXING_CODE = ("text.py", "units.py", "tables/**/*.py", "retrieval/*.py", "catalog/hiding.py", "catalog/indexing.py")
 _HASHED_ROWS = 100_000
 
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from qtod.grounding.slots import listed
 from qtod.reading.query import Condition
-from qtod.tables import Column, Kind, Table
-from qtod.tables.naming import name_of
+from qtod.tables import Column, Kind, Table, name_of
 from qtod.text import label_of, tokens
 from qtod.units import spelt, unit_of
 

@@ -9,7 +9,7 @@ import polars as pl
 from qtod.errors import CacheError
 from qtod.tables.table import Column, Kind, Table
 
-FORMAT = 1  # raise it when the files, or the way that tables are typed, change
+FORMAT = 1  # raise it when the files change
 MAPPED_BYTES = 2_000_000
 _FRAMES = ("cells", "values", "uppers", "clocks", "originals")
 

@@ -9,8 +9,8 @@ import polars as pl
 from qtod.server.errors import Refusal
 from qtod.server.live.log import Cells, Edit, Edits
 from qtod.tables import Column, Table
-from qtod.tables.cleaning import clean
-from qtod.tables.records import sheet_of_columns
+from qtod.tables.sheets.cleaning import clean
+from qtod.tables.sheets.records import sheet_of_columns
 
 
 def places(table: Table, ids: Iterable[str]) -> dict[str, int]:

@@ -12,8 +12,8 @@ from qtod.server.live.log import Edit, Edits
 from qtod.settings import Settings
 from qtod.tables import ORDERED_KINDS, Column, Kind, Table
 from qtod.tables.build import build_table
-from qtod.tables.records import add_column
-from qtod.tables.sheet import Sheet
+from qtod.tables.sheets.records import add_column
+from qtod.tables.sheets.sheet import Sheet
 
 
 def overlaid(file: Table, edits: Edits, settings: Settings) -> Table:

@@ -5,8 +5,8 @@ from collections import Counter
 
 import polars as pl
 
-from qtod.tables.headers import vocabulary
-from qtod.tables.reading import Cells, Reading
+from qtod.tables.columns.cells import Cells, Reading
+from qtod.tables.columns.headings import vocabulary
 from qtod.tables.table import Kind
 
 _SEVERAL = vocabulary(

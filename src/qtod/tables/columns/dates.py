@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from qtod.tables.headers import vocabulary
-from qtod.tables.moments import Moment, read_date, read_hours
-from qtod.tables.reading import Cells, Reading, bands
+from qtod.tables.columns.cells import Cells, Reading, bands
+from qtod.tables.columns.headings import vocabulary
+from qtod.tables.parsing.moments import Moment, read_date, read_hours
 from qtod.tables.table import Kind
 
 _DATE_LIKE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d$|\d/\d{4}|[A-Za-z]{3}.{0,20}\d\d")

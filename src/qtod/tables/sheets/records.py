@@ -13,8 +13,8 @@ import polars as pl
 
 from qtod.errors import TableError
 from qtod.tables import limits
-from qtod.tables.cleaning import tidy_headers
-from qtod.tables.sheet import Sheet
+from qtod.tables.sheets.headers import tidy_headers
+from qtod.tables.sheets.sheet import Sheet
 
 
 class SpeltFloat(float):
@@ -27,6 +27,9 @@ class SpeltFloat(float):
         number = super().__new__(cls, text)
         number.text = text
         return number
+
+
+_SCALARS = frozenset({str, int, float, SpeltFloat, bool, type(None)})
 
 
 def sheet_of_records(records: Iterable[Any]) -> Sheet:
@@ -66,9 +69,6 @@ def add_column(sheet: Sheet, header: str, values: Sequence[Any]) -> None:
     sheet.originals[header] = pl.Series(header, encoded, dtype=pl.Binary)
     if list in types:
         sheet.lists[header] = pl.Series(header, [_members(value) or None for value in values], dtype=pl.List(pl.String))
-
-
-_SCALARS = frozenset({str, int, float, SpeltFloat, bool, type(None)})
 
 
 def _flatten(record: Mapping[Any, Any], prefix: str, depth: int) -> dict[str, Any]:

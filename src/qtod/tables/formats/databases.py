@@ -9,8 +9,8 @@ import polars as pl
 
 from qtod.errors import TableError
 from qtod.tables import limits
-from qtod.tables.records import sheet_of_columns
-from qtod.tables.sheet import Sheet
+from qtod.tables.sheets.records import sheet_of_columns
+from qtod.tables.sheets.sheet import Sheet
 
 _BATCH = 100_000
 

@@ -6,8 +6,7 @@ import re
 import polars as pl
 
 from qtod.tables import limits
-from qtod.tables.headers import unique_names
-from qtod.tables.sheet import Sheet
+from qtod.tables.sheets.sheet import Sheet
 
 _EMPTY = ["", "-", "--", "---", "–", "—", "N/A", "n/a", "N/a", "n.a.", "N.A.", "null", "NULL", "NaN", "nan", "\\N"]
 _EMPTY += ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
@@ -30,14 +29,7 @@ def plain_text(text: str) -> str:
     return " ".join(_CONTROLS.sub("", text).split())
 
 
-def tidy_headers(headers: list[str]) -> list[str]:
-    for header in headers:
-        limits.check_cell(len(header), "the header")
-    # polars would take "*" or "^x$" as a pattern that picks other columns.
-    return unique_names(re.sub(r"^\*$|^\^[\^ ]*+(?=.*\$$)", "", plain_text(header)) for header in headers)
-
-
-def trimmed(strings: pl.Expr) -> pl.Expr:
+def _trimmed(strings: pl.Expr) -> pl.Expr:
     cell = strings.str.strip_chars()
     return pl.when(~cell.is_in(_EMPTY)).then(cell)
 
@@ -47,14 +39,14 @@ def clean(sheet: Sheet) -> None:
     texts = [header for header in sheet.cells if header not in sheet.numbers]
     if not texts:
         return
-    frame = pl.DataFrame({header: sheet.cells[header] for header in texts}).select(trimmed(pl.all()))
+    frame = pl.DataFrame({header: sheet.cells[header] for header in texts}).select(_trimmed(pl.all()))
     longest = frame.select(pl.all().str.len_bytes().max()).row(0)
     marked = frame.select(pl.all().str.contains(_NEEDS_WORK).any()).row(0)
     for header, series, size, needs_work in zip(texts, frame, longest, marked, strict=True):
         limits.check_cell(size or 0, header)
         if needs_work:
             sheet.originals.setdefault(header, series.str.replace_all(f"[{_CONTROL}]", ""))
-            series = _plain(series)
+            series = series.replace(_changes(series))
         sheet.cells[header] = series
     for header, members in sheet.lists.items():
         if marked[texts.index(header)]:
@@ -64,7 +56,3 @@ def clean(sheet: Sheet) -> None:
 
 def _changes(series: pl.Series) -> dict[str, str | None]:
     return {cell: plain_text(cell) or None for cell in series.filter(series.str.contains(_NEEDS_WORK)).unique()}
-
-
-def _plain(series: pl.Series) -> pl.Series:
-    return series.replace(_changes(series))

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from qtod.tables.dates import day_orders, read_dates, read_times
-from qtod.tables.headers import vocabulary
-from qtod.tables.lists import read_lists
-from qtod.tables.numbers import decimal_marks, read_durations, read_numbers
-from qtod.tables.reading import Cells, Reading
+from qtod.tables.columns.cells import Cells, Reading
+from qtod.tables.columns.dates import day_orders, read_dates, read_times
+from qtod.tables.columns.headings import vocabulary
+from qtod.tables.columns.lists import read_lists
+from qtod.tables.columns.numbers import decimal_marks, read_durations, read_numbers
 from qtod.tables.table import Kind
 
 _YES = {"yes", "y", "true", "t", "1", "1.0", "✓", "✔", "✅", "x", "ja", "oui", "si", "sí"}

@@ -5,13 +5,14 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+from qtod.text import WEEKDAYS as DAY_NAMES
+
 EPOCH = date(1970, 1, 1)
 DAY_MINUTES = 24 * 60
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_DAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
 MONTHS = {name[:n]: i for i, name in enumerate(_MONTH_NAMES.split(), 1) for n in (3, 9)} | {"sept": 9}
-WEEKDAYS = {name[:n]: i for i, name in enumerate(_DAY_NAMES.split()) for n in (3, 9)} | {"tues": 1, "thurs": 3}
+WEEKDAYS = {name[:n]: i for i, name in enumerate(DAY_NAMES) for n in (3, 9)} | {"tues": 1, "thurs": 3}
 
 _CLOCK = re.compile(r"(\d{1,2})(?:([:.h])(\d\d)(?::([0-5]\d)(?:\.\d+)?)?)? ?(?:([ap])\.?m\.?|(o'?clock))?")
 _NAMED_CLOCKS = {"noon": 720.0, "midday": 720.0, "12 noon": 720.0, "midnight": 0.0}

@@ -1,10 +1,10 @@
 """What a header says about its column."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qtod.tables.quantities import CURRENCIES
+from qtod.tables.parsing.quantities import CURRENCIES
 from qtod.text import fold, label_of, stem
 from qtod.units import unit_of
 
@@ -144,18 +144,3 @@ def headings(headers: Sequence[str]) -> list[Heading]:
         Heading(header, words, frozenset(map(stem, words)), (*words[:-1], "max") in known)
         for header, words in zip(headers, worded, strict=True)
     ]
-
-
-def unique_names(names: Iterable[str], *, folded: bool = False) -> list[str]:
-    """Empty names become "column 3", and repeats "price 2"."""
-    key = fold if folded else str
-    wanted = [name or f"column {place}" for place, name in enumerate(names, 1)]
-    reserved, taken, result = set(map(key, wanted)), set[str](), []
-    for name in wanted:
-        choice, copy = name, 1
-        while key(choice) in taken or (copy > 1 and key(choice) in reserved):
-            copy += 1
-            choice = f"{name} {copy}"
-        taken.add(key(choice))
-        result.append(choice)
-    return result

@@ -6,9 +6,9 @@ from typing import Any
 import polars as pl
 
 from qtod.tables import limits
-from qtod.tables.cleaning import tidy_headers
-from qtod.tables.records import add_column, sheet_of_columns
-from qtod.tables.sheet import Sheet
+from qtod.tables.sheets.headers import tidy_headers
+from qtod.tables.sheets.records import add_column, sheet_of_columns
+from qtod.tables.sheets.sheet import Sheet
 
 
 def sheet_of_frame(frame: pl.DataFrame) -> Sheet:
@@ -22,7 +22,7 @@ def sheet_of_frame(frame: pl.DataFrame) -> Sheet:
             members = series.list.eval(pl.element().cast(pl.String).drop_nulls())
             sheet.lists[header] = members
             sheet.cells[header] = members.list.join(", ")
-        elif (strings := spell(series)) is not None:
+        elif (strings := _spell(series)) is not None:
             sheet.cells[header] = strings
             if dtype.is_numeric():
                 sheet.numbers.add(header)
@@ -42,7 +42,7 @@ def sheet_of_pandas(frame: Any) -> Sheet:
     return sheet_of_columns(headers, (column.tolist() for _, column in frame.items()))
 
 
-def spell(series: pl.Series) -> pl.Series | None:
+def _spell(series: pl.Series) -> pl.Series | None:
     """A column as strings, or None for a type that needs Python."""
     dtype = series.dtype
     if dtype.is_float():

@@ -9,9 +9,10 @@ import polars as pl
 
 from qtod.errors import TableError
 from qtod.tables import limits
-from qtod.tables.decoding import encoding_of
-from qtod.tables.layout import HEAD_ROWS, sheet_of_grid
-from qtod.tables.sheet import Sheet
+from qtod.tables.formats.decoding import encoding_of
+from qtod.tables.sheets.grids import sheet_of_grid
+from qtod.tables.sheets.rows import HEAD_ROWS
+from qtod.tables.sheets.sheet import Sheet
 
 LARGE_BYTES = 4_000_000
 _BATCH = 50_000

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from qtod.tables.headers import vocabulary
-from qtod.tables.quantities import FREE, MONEY_UNITS, Amount, read_amount
-from qtod.tables.reading import Cells, Reading, bands
+from qtod.tables.columns.cells import Cells, Reading, bands
+from qtod.tables.columns.headings import vocabulary
+from qtod.tables.parsing.quantities import FREE, MONEY_UNITS, Amount, read_amount
 from qtod.tables.table import Kind
 from qtod.units import convert, ratio, unit_of
 

@@ -9,10 +9,10 @@ import polars as pl
 
 from qtod.errors import TableError
 from qtod.tables import limits
-from qtod.tables.decoding import encoding_of
-from qtod.tables.frames import sheet_of_frame
-from qtod.tables.records import SpeltFloat, sheet_of_columns, sheet_of_records
-from qtod.tables.sheet import Sheet
+from qtod.tables.formats.decoding import encoding_of
+from qtod.tables.sheets.frames import sheet_of_frame
+from qtod.tables.sheets.records import SpeltFloat, sheet_of_columns, sheet_of_records
+from qtod.tables.sheets.sheet import Sheet
 
 LARGE_BYTES = 30_000_000
 _SAFE_BRACKETS = 200  # polars parses by recursion, so a line with more is left to Python

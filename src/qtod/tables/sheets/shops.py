@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from qtod.tables.sheet import Sheet
+from qtod.tables.sheets.sheet import Sheet
 
 _OF_THE_VARIANT = re.compile(r"variant|image|option\d value|sku|price|cost|barcode|stock|inventory|weight", re.I)
 

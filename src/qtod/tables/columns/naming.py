@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from qtod.errors import TableError
-from qtod.tables.headers import vocabulary
-from qtod.tables.reading import Cells
+from qtod.tables.columns.cells import Cells
+from qtod.tables.columns.headings import vocabulary
 from qtod.tables.table import Column, Kind, Table
 from qtod.text import fold, label_of, words
 
@@ -31,9 +31,8 @@ def choose_naming(columns: Sequence[Column], cells: Sequence[Cells], table_name:
             return column
         raise TableError(f'it has no column "{wanted}" to name the rows by')
     full_name = any(column.label in ("name", "full name") for column in columns)
-    if not full_name and given_names(columns):
-        for column in (column for column in columns if _SURNAME.fullmatch(column.label)):
-            return column
+    if not full_name and _given_names(columns):
+        return next(column for column in columns if _SURNAME.fullmatch(column.label))
     subject = frozenset(words(label_of(table_name)))
     scores: list[float] = []
     place = 0
@@ -44,7 +43,7 @@ def choose_naming(columns: Sequence[Column], cells: Sequence[Cells], table_name:
     return columns[scores.index(max(scores))]
 
 
-def given_names(columns: Sequence[Column]) -> Column | None:
+def _given_names(columns: Sequence[Column]) -> Column | None:
     """The column of first names, where people's names are split over two."""
     if any(_SURNAME.fullmatch(column.label) for column in columns):
         return next((column for column in columns if _GIVEN_NAME.fullmatch(column.label)), None)
@@ -52,7 +51,7 @@ def given_names(columns: Sequence[Column]) -> Column | None:
 
 
 def name_of(table: Table, row: int) -> str:
-    given = given_names(table.columns) if _SURNAME.fullmatch(table.naming.label) else None
+    given = _given_names(table.columns) if _SURNAME.fullmatch(table.naming.label) else None
     return " ".join(filter(None, (table.cells[row, column.header] for column in (given, table.naming) if column)))
 
 

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from qtod.tables.moments import MONTHS, WEEKDAYS, day_number, month_span, read_date
+from qtod.tables.parsing.moments import MONTHS, WEEKDAYS, day_number, month_span, read_date
 
 _FILLER = re.compile(r"\b(?:the|on|in|during|within|of|for)\b")
 _NEAR_DAYS = {"today": 0, "now": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1, "day after tomorrow": 2}

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from qtod.tables.headers import Heading
+from qtod.tables.columns.headings import Heading
 from qtod.tables.table import Kind
 
 SAMPLE_SIZE = 1000

@@ -1,0 +1,1 @@
+"""What each column holds, judged from its header and its cells."""

@@ -1,0 +1,1 @@
+"""One number, date or time, as a cell or a user spells it."""
