@@ -6,10 +6,11 @@ import pytest
 from qtod.corpora import Dialogue, load_corpus, training_examples
 from qtod.corpora.annotation import Annotator
 from qtod.corpora.corpus import name_of
+from qtod.corpora.favourites import favourites_first, learn_favour
 from qtod.corpora.forecast import WEEKDAYS
 from qtod.corpora.leaks import safe_training_dialogues
 from qtod.corpora.overlap import OverlapRetriever
-from qtod.corpora.prompts import reply_prompt
+from qtod.corpora.prompts import reply_prompt, shown_rows
 from qtod.corpora.spelling import for_corpus, for_model
 from qtod.errors import CorpusError
 
@@ -73,12 +74,44 @@ def test_a_forecast_is_cut_to_the_days_asked_about():
         "matches: sunday ; knowledge: location: boston | saturday: dry 40f to 50f | sunday: raining 20f to 30f ; "
         in reply_prompt(dialogue, 1, "find weather; rain; weekend; named boston", rows)
     )
+    assert "saturday: dry | sunday: raining 20f to 30f ; " in reply_prompt(
+        dialogue, 1, "find weather; rain; week; named boston", rows
+    )
+    assert "| lowest: 20f sunday | highest: 50f monday ; " in reply_prompt(
+        dialogue, 1, "find weather; week; named boston", rows
+    )
 
 
 def test_places_of_one_kind_are_ranked_by_distance_whatever_their_names():
     places = (("peets coffee", "coffee or tea place", 5), ("home", "home", 1), ("coupa", "coffee or tea place", 2))
     rows = [{"poi": name, "poi type": kind, "distance": f"{miles} miles"} for name, kind, miles in places]
     assert OverlapRetriever(rows).rank("find coffee or tea place", 3) == [2, 0, 1]
+
+
+def test_a_place_of_another_kind_is_shown_only_when_none_is_of_the_kind_sought():
+    rows = [{"poi": "dominos", "poi type": "pizza restaurant"}, {"poi": "tai pan", "poi type": "chinese restaurant"}]
+    assert shown_rows("find chinese restaurant", rows) == rows[1:]
+    assert shown_rows("find chinese restaurant", rows[:1]) == rows[:1]
+
+
+def test_the_sooner_event_comes_first():
+    rows = [{"event": "yoga", "date": date} for date in ("the 12th", "friday", "the 3rd", "monday")]
+    assert OverlapRetriever(rows).rank("find event; yoga", 4) == [3, 1, 2, 0]
+
+
+def test_favourites_are_the_rows_that_training_replies_chose_among_equals(tmp_path):
+    def dialogue(offered):
+        rows = [{"name": name, "area": "south"} for name in ("amber", "birch", "cedar")]
+        turns = [{"turn": "user", "utterance": "in the south"}, {"turn": "system", "utterance": f"try {offered}"}]
+        table = {"items": rows, "column_names": ["name", "area"]}
+        return {"dialogue": turns, "scenario": {"kb": table, "task": {"intent": "restaurant"}}}
+
+    (tmp_path / "dev.json").write_text(json.dumps([dialogue("amber")] * 9))
+    assert learn_favour(load_corpus(tmp_path)) == {}
+    (tmp_path / "train.json").write_text(json.dumps([dialogue(name) for name in ("cedar", "cedar", "birch")]))
+    corpus = load_corpus(tmp_path)
+    ordered = favourites_first(corpus.split("dev")[0].rows, learn_favour(corpus))
+    assert list(map(name_of, ordered)) == ["cedar", "birch", "amber"]
 
 
 @pytest.mark.parametrize(

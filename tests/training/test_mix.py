@@ -9,7 +9,7 @@ from qtod.catalog import Catalog
 from qtod.errors import CorpusError
 from qtod.settings import Settings
 from qtod.training.corrections import read_corrections
-from qtod.training.mix import own_mix, shipped_mix, table_examples
+from qtod.training.mix import own_mix, shipped_mix
 
 CAMREST = Path(__file__).parents[3] / "shared" / "corpora" / "camrest"
 
@@ -35,15 +35,9 @@ def test_the_shipped_mix_has_its_size_and_shares_and_keeps_the_dev_tables_out():
 def test_a_corpus_has_its_share_and_fewer_queries_than_replies():
     examples, dev = shipped_mix(300, Random(0), [CAMREST], corpus_share=0.8)
     counts = sources(examples)
-    assert counts["camrest-query"] + counts["camrest-reply"] == 240
+    assert counts["camrest-query"] + counts["camrest-reply"] + counts["camrest-remark"] == 240
     assert 0.2 < counts["camrest-query"] / counts["camrest-reply"] < 0.6
     assert sources(dev)["camrest-reply"] > 20
-
-
-def test_each_pass_plays_the_written_dialogues_again():
-    once, twice = (sources(table_examples(Random(3), passes, 0.01)) for passes in (1, 2))
-    assert twice["table-query"] == 2 * once["table-query"] > 0
-    assert set(twice) == {"table-query", "table-reply"}
 
 
 def test_hidden_data_is_never_trained_on(rows):

@@ -93,7 +93,7 @@ class Annotator:
         return turns
 
 
-def _says(text: str, value: str) -> bool:
+def says(text: str, value: str) -> bool:
     return len(value) > 1 and value in text and bool(re.search(whole_words(re.escape(value)), text))
 
 
@@ -104,7 +104,7 @@ def _needs_rows(dialogue: Dialogue, position: int) -> bool:
         return True
     cells = [cell for row in dialogue.rows for column, cell in row.items() if column not in ("type", "today")]
     reply = reply.replace("towninfo centre", "")
-    return any(_says(reply, cell) for cell in [*cells, dialogue.shared.get("ref", "")])
+    return any(says(reply, cell) for cell in [*cells, dialogue.shared.get("ref", "")])
 
 
 def _used_rows(dialogue: Dialogue, position: int, lexicon: Lexicon) -> list[Row]:
@@ -119,7 +119,7 @@ def _used_rows(dialogue: Dialogue, position: int, lexicon: Lexicon) -> list[Row]
     def evidence(row: Row) -> int:
         if dialogue.domain == "weather":
             return name_of(row) in before and bool(_FORECAST.search(reply))
-        return sum(_says(reply, row.get(column, "")) for column in CONTACT_COLUMNS)
+        return sum(says(reply, row.get(column, "")) for column in CONTACT_COLUMNS)
 
     quoted = filter(evidence, dialogue.rows)
     return sorted(quoted, key=lambda row: (evidence(row), before.rfind(name_of(row))))[-1:]
@@ -130,7 +130,7 @@ def _used_events(rows: list[Row], history: list[str], reply: str, lexicon: Lexic
     text = re.sub(r"(\d) ([ap]m)", r"\1\2", reply)
 
     def quoted(row: Row) -> int:
-        return sum(_says(text, cell.removeprefix("the ")) for cell in list(row.values())[1:])
+        return sum(says(text, cell.removeprefix("the ")) for cell in list(row.values())[1:])
 
     topics = {event for utterance in (*history, reply) for event in lexicon.values(utterance, "event")}
     on_topic = [row for row in rows if topics & set(name_of(row).split()) and quoted(row)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 
-from qtod.corpora.annotation import Annotator, Conversation, Turn
+from qtod.corpora.annotation import Annotator, Conversation, Turn, says
 from qtod.corpora.corpus import Row, load_corpus
 from qtod.corpora.leaks import safe_training_dialogues
 from qtod.corpora.overlap import NOTHING, OverlapRetriever
@@ -14,7 +14,7 @@ from qtod.corpora.swapping import value_swapper
 from qtod.generation.example import Example
 
 # Farewells are a fifth of all turns and are learnt at once, so a pass keeps only this share of them.
-_FAREWELL_SHARE = 0.4
+_FAREWELL_SHARE = 0.6
 
 
 def training_examples(folders: Iterable[str | Path], rng: Random, augment: bool = False) -> list[Example]:
@@ -48,7 +48,9 @@ def queryless_examples(conversation: Conversation, rng: Random) -> Iterator[Exam
 
 def _reply_example(turn: Turn, query: str, rows: list[Row]) -> Example:
     prompt = reply_prompt(turn.dialogue, turn.position, query, rows)
-    return Example(prompt, for_model(turn.reference), f"{turn.dialogue.corpus}-reply")
+    cells = [cell for row in (*rows, turn.dialogue.shared) for cell in row.values()]
+    says_nothing = query == NOTHING or (rows and not turn.used and not any(says(turn.reference, it) for it in cells))
+    return Example(prompt, for_model(turn.reference), f"{turn.dialogue.corpus}-{'remark' if says_nothing else 'reply'}")
 
 
 def _training_rows(turn: Turn, query: str, rng: Random) -> list[Row]:

@@ -1,6 +1,7 @@
 """An SMD weather row holds a whole week. The model is shown the days that the query asks about."""
 
 import re
+from operator import itemgetter
 
 from qtod.corpora.corpus import Row
 
@@ -35,8 +36,22 @@ def asked_days(row: Row, clauses: list[str]) -> list[str]:
 
 
 def narrowed(row: Row, clauses: list[str]) -> Row:
-    days = {day: re.sub(r", low of (\w+), high of", r" \1 to", row[day]) for day in asked_days(row, clauses)}
+    """Over several days, a question about rain needs no other day's degrees, and any other gets their extremes."""
+    asked, matching = asked_days(row, clauses), days_with_condition(row, clauses)
+    days = {day: re.sub(r", low of (\w+), high of", r" \1 to", row[day]) for day in asked}
+    if matching is None:
+        days |= _extremes(row, asked)
+    elif len(asked) > 2 and not {"hot", "warm"} & set(clauses):
+        days |= {day: row[day].partition(",")[0] for day in asked if day not in matching}
     return {"location": row.get("location", ""), **days}
+
+
+def _extremes(row: Row, days: list[str]) -> Row:
+    readings = [(int(degrees), day) for day in days for degrees in re.findall(r"(\d+)f", row[day])]
+    if len(days) < 2 or not readings:
+        return {}
+    low, high = min(readings, key=itemgetter(0)), max(readings, key=itemgetter(0))
+    return {"lowest": f"{low[0]}f {low[1]}", "highest": f"{high[0]}f {high[1]}"}
 
 
 def days_with_condition(row: Row, clauses: list[str]) -> list[str] | None:

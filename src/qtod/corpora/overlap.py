@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from qtod.corpora.corpus import CONTACT_COLUMNS, Row, name_of
+from qtod.corpora.ties import precedence
 
 NOTHING = "[NOTHING]"
 _NAME_WEIGHT, _KIND_WEIGHT = 8, 3
@@ -33,6 +34,9 @@ class Query(NamedTuple):
 
     def names_row(self, row: Row) -> bool:
         return any(_overlap(name, name_of(row)) >= _SAME_NAME for name in self.names)
+
+    def is_of_kind(self, row: Row) -> bool:
+        return _overlap(self.kind, row.get("poi type", "")) >= _SAME
 
     def is_met_by(self, row: Row) -> bool:
         return all(_best_cell(wish, row) >= _SAME for wish in self.wishes)
@@ -67,17 +71,12 @@ def _best_cell(wish: str, row: Row) -> float:
     return max((_overlap(wish, cell) for cell in cells), default=0.0)
 
 
-def _miles(row: Row) -> float:
-    number = re.match(r"\d+", row.get("distance", ""))
-    return float(number[0]) if number else 0.0
-
-
 class OverlapRetriever:
-    """Of rows that fit equally the nearer comes first, and then the earlier."""
+    """Of rows that fit equally the nearer or sooner comes first, and then the earlier in the table."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self._rows = rows
 
     def rank(self, query_text: str, n: int) -> list[int]:
         query, rows = Query.parse(query_text), self._rows
-        return heapq.nsmallest(n, range(len(rows)), key=lambda at: (-query.fit(rows[at]), _miles(rows[at])))
+        return heapq.nsmallest(n, range(len(rows)), key=lambda at: (-query.fit(rows[at]), precedence(rows[at])))

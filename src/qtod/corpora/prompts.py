@@ -40,6 +40,8 @@ def shown_rows(query_text: str, rows: Sequence[Row]) -> list[Row]:
         if query.kind == "weather":
             rows = [row for row in rows if query.names_row(row)]
         return [forecast.narrowed(row, query.wishes) if forecast.is_forecast(row) else row for row in rows]
+    if any(map(query.is_of_kind, rows)):
+        rows = [row for row in rows if query.is_of_kind(row) or query.names_row(row)]
     shown = []
     for rank, row in enumerate([row for row in rows if query.fit(row)] or rows):
         in_full = rank == 0 or "poi" in row or query.names_row(row) or (not query.names and query.is_met_by(row))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from qtod import cache
 from qtod.corpora.annotation import Annotator, Conversation, Turn
 from qtod.corpora.corpus import Corpus
+from qtod.corpora.favourites import learn_favour
 from qtod.errors import CorpusError
 from qtod.evaluation.journal import JournalledEngine
 from qtod.evaluation.metrics import RESAMPLES, Scorer, Scores
@@ -36,6 +38,10 @@ class Benchmark:
     limit: int | None = None
     """Take only this many dialogues, from the start."""
 
+    @cached_property
+    def favour(self) -> dict[str, float]:
+        return learn_favour(self.corpus)
+
     def conversations(self) -> list[Conversation]:
         annotator = Annotator(self.corpus)
         return [annotator.annotate(dialogue) for dialogue in self.corpus.split(self.split)[: self.limit]]
@@ -44,7 +50,7 @@ class Benchmark:
         """After a kill, the same call goes on from a journal in the cache folder."""
         signature = self.signature(model=engine.identity, **asdict(setup))
         journal = cache.root() / f"evaluation-{hashlib.sha256(signature.encode()).hexdigest()[:32]}.jsonl"
-        predictions = predict(JournalledEngine(engine, journal), self.conversations(), setup)
+        predictions = predict(JournalledEngine(engine, journal), self.conversations(), setup, self.favour)
         journal.unlink(missing_ok=True)
         return self._evaluate(predictions, signature)
 

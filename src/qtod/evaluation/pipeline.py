@@ -1,18 +1,19 @@
 """Query, retrieval and reply for each system turn of a corpus, given the reference dialogue before it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from qtod import progress
 from qtod.corpora.annotation import Conversation, Turn
 from qtod.corpora.corpus import Row
+from qtod.corpora.favourites import favourites_first
 from qtod.corpora.overlap import NOTHING
 from qtod.corpora.prompts import TOP_N, query_prompt, reply_prompt
 from qtod.corpora.spelling import for_corpus
 from qtod.evaluation.decoding import least_risky, preset
 from qtod.evaluation.journal import JournalledEngine
-from qtod.evaluation.retrievers import Indexer, OracleRetriever, Retriever, load_indexer
+from qtod.evaluation.retrievers import Indexer, OracleRetriever, load_indexer
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Setup:
     decoding: str = "beam"
     queries: Literal["model", "dialogue", "annotation"] = "model"
     """Who writes the query: the model, nobody (the paper's Q^I-TOD), or the annotation rule."""
+    favourites: bool = True
+    """Whether rows that fit equally are put in the order that the training split favours."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,16 @@ class Prediction:
     """The retrieved rows; None for a reply that came from a file."""
 
 
-def predict(engine: JournalledEngine, conversations: Sequence[Conversation], setup: Setup) -> list[list[Prediction]]:
+def predict(
+    engine: JournalledEngine, conversations: Sequence[Conversation], setup: Setup, favour: Mapping[str, float]
+) -> list[list[Prediction]]:
     decoding, indexer = preset(setup.decoding), load_indexer(setup.retriever)
     turns = [turn for conversation in conversations for turn in conversation]
     if setup.queries == "model":
         queries = _write_queries(engine, conversations)
     else:
         queries = [turn.query if setup.queries == "annotation" else turn.history_as_query for turn in turns]
-    retrieved = _retrieve(indexer, turns, queries, setup)
+    retrieved = _retrieve(indexer, turns, queries, setup, favour)
     prompts = [
         reply_prompt(turn.dialogue, turn.position, "" if setup.queries == "dialogue" else query, rows)
         for turn, query, rows in zip(turns, queries, retrieved, strict=True)
@@ -65,19 +70,21 @@ def _write_queries(engine: JournalledEngine, conversations: Sequence[Conversatio
     return [query for own in written for query in own]
 
 
-def _retrieve(indexer: Indexer, turns: list[Turn], queries: list[str], setup: Setup) -> list[list[Row]]:
-    indexed: tuple[list[Row], Retriever] | None = None  # turns that follow each other mostly share a table
+def _retrieve(
+    indexer: Indexer, turns: list[Turn], queries: list[str], setup: Setup, favour: Mapping[str, float]
+) -> list[list[Row]]:
+    indexed = None  # turns that follow each other mostly share a table
     retrieved: list[list[Row]] = []
     with progress.task("Retrieving", len(turns)) as advance:
         for turn, query in zip(turns, queries, strict=True):
-            table, positions = turn.dialogue.rows, []
-            if table and query != NOTHING:
-                if indexed is None or indexed[0] is not table:
-                    indexed = table, indexer(table)
-                retriever = indexed[1]
-                if setup.retriever == "oracle":
-                    retriever = OracleRetriever([table.index(row) for row in turn.used if row in table], retriever)
-                positions = retriever.rank(query, setup.top_n)
-            retrieved.append([table[at] for at in positions])
+            found = []
+            if turn.dialogue.rows and query != NOTHING:
+                if indexed is not turn.dialogue.rows:
+                    indexed = turn.dialogue.rows
+                    table = favourites_first(indexed, favour) if setup.favourites else indexed
+                    index = indexer(table)
+                used = [table.index(row) for row in turn.used if row in table] if setup.retriever == "oracle" else []
+                found = [table[at] for at in OracleRetriever(used, index).rank(query, setup.top_n)]
+            retrieved.append(found)
             advance()
     return retrieved

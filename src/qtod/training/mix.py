@@ -31,7 +31,10 @@ REPLY_SHARE = 0.15  # reply examples for each query example
 SELFPLAY_SHARE = 0.5  # generated turns for each written turn
 CORPUS_SHARE = 0.4  # of the whole mix
 _CORPUS_WEIGHTS = {"camrest": 2.0}  # it is a fraction of the others' size
-_CORPUS_QUERY_WEIGHT = 0.4  # their queries follow a rule, and are learnt long before their replies
+_CORPUS_TASK_WEIGHTS = {
+    "query": 0.25,  # their queries follow a rule, and are learnt long before their replies
+    "remark": 0.4,  # replies that state no cell
+}
 _ENLARGED_SHARE, _COPIES = 0.25, 8
 _DEV_ONE_IN, _DEV_SIZE, _DEV_DIALOGUES = 40, 400, 15
 _GENERATED_SHARE, _CORRECTED_SHARE, _DIALOGUES_SHARE = 0.35, 0.1, 0.25  # of an owner's mix
@@ -100,11 +103,6 @@ def _playings(conversations: Sequence[list[Turn]], wanted: float) -> int:
     return max(1, min(_MAX_PLAYINGS, int(wanted / sum(map(len, conversations)))))
 
 
-def table_examples(rng: random.Random, passes: int = 1, share: float = 1) -> list[Example]:
-    """`passes` playings of the written dialogues, or of a `share` of their tables."""
-    return _from_scripts([(script, passes) for script in packaged_scripts() if rng.random() < share], rng)
-
-
 def _corpus_examples(folders: Sequence[str | Path], size: int, rng: random.Random) -> list[Example]:
     """Passes after the first swap names and addresses, so that repeats teach copying and not the names."""
     pool: list[Example] = []
@@ -113,7 +111,7 @@ def _corpus_examples(folders: Sequence[str | Path], size: int, rng: random.Rando
             weighted: list[Example] = []
             for example in training_examples(folders, rng, augment=bool(pool)):
                 corpus, _, task = example.source.rpartition("-")
-                weight = _CORPUS_WEIGHTS.get(corpus, 1) * (_CORPUS_QUERY_WEIGHT if task == "query" else 1)
+                weight = _CORPUS_WEIGHTS.get(corpus, 1) * _CORPUS_TASK_WEIGHTS.get(task, 1)
                 weighted += [example] * int(weight + rng.random())
             if not weighted:
                 raise CorpusError(f"there is no training dialogue in {', '.join(map(str, folders))}")

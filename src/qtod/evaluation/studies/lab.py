@@ -69,7 +69,7 @@ class Lab:
         engine, setup = engine or self.engine, replace(self.setup, **changes)
         names = {turn.dialogue.corpus for conversation in conversations for turn in conversation}
         return Run(
-            predict(engine, conversations, setup),
+            predict(engine, conversations, setup, benchmark.favour),
             Scorer(*map(self.corpus, names)),
             benchmark.signature(model=engine.identity, **asdict(setup)),
         )

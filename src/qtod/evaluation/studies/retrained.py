@@ -61,7 +61,7 @@ def few_shot(lab: Lab) -> Result:
                 share = shuffled[: ceil(len(new) * percent / 100)]
                 model, count = lab.train(_examples(conversation_examples, share, seed), seed, start=pretrained)
                 counts.append(f"{count} of MultiWOZ for {percent}%")
-            run = lab.run(benchmark, conversations, lab.load(model))
+            run = lab.run(benchmark, conversations, lab.load(model), favourites=False)  # they come from all of it
             points.append(Point(f"seed {seed}", f"{percent}%", *run.outcome))
         notes.append(f"Seed {seed}: {', '.join(counts)}.")
     means = [
