@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from qtod import progress
 from qtod.errors import TableError
 from qtod.tables import Kind, limits, read_table, split_source, table_sources
 from qtod.tables.formats import databases, delimited, jsonfiles
@@ -23,10 +24,13 @@ SAVED = {
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "mac roman": CLEAN.encode("mac-roman"),
     "old mac lines": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ",").replace("1299", "1.299"),
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "thousands": CLEAN.replace("1299.50", '"1,299.50"'),
     "currency": CLEAN.replace("1299.50", '"$1,299.50"').replace("2.25", "$2.25"),
     "padding": CLEAN.replace(",", " , "),
     "title": "Our menu,,\nPrinted:,2024-01-05,\n\n" + CLEAN,
@@ -85,6 +89,32 @@ def test_an_accent_far_into_the_file(save):
     assert read_table(save(f"name,price\n{rows}Crème,£2\n".encode("cp1252"))).cells.row(-1) == ("Crème", "£2")
 
 
+@pytest.mark.parametrize(
+    ("codec", "names"),
+    {
+        "cp932": ["緑茶", "コーヒー", "牛乳"],
+        "cp1251": ["Чай", "Кофе", "Молоко"],
+        "cp1253": ["Τσάι", "Καφές", "Γάλα"],
+        "gbk": ["绿茶", "咖啡", "牛奶"],
+        "cp949": ["녹차", "커피", "우유"],
+    }.items(),
+)
+def test_other_code_pages(save, codec, names):
+    rows = "Plain old item,5\n" * 200 + "".join(f"{name},2.50\n" for name in names)
+    table = read_table(save(f"name,price\n{rows}".encode(codec)))
+    assert table.cells["name"].to_list()[-3:] == names
+    assert ", ".join(names) in table.notes[0]
+
+
+def test_a_code_page_is_never_guessed_in_silence(save, monkeypatch):
+    notices = []
+    monkeypatch.setattr(progress, "notice", notices.append)
+    assert read_table(save(CLEAN)).notes == ()
+    table = read_table(save("name,price\nGołąbki,9\nTea,3\n".encode("cp1250")))
+    assert list(table.notes) == notices
+    assert table.cells[0, "name"] in notices[0] and "save it as UTF-8" in notices[0]
+
+
 def test_valid_utf8_is_never_taken_for_a_code_page(save):
     assert read_table(save("name,price\n控闯悲拜,２５\nTea,3\n")).cells.row(0) == ("控闯悲拜", "２５")
 
@@ -124,6 +154,10 @@ def test_a_semicolon_file_needs_a_sign_of_its_decimal_mark(save):
 )
 def test_json_layouts(save, document):
     assert read_table(save(json.dumps(document), "menu.json")).records(range(3)) == ROWS
+
+
+def test_a_list_saved_as_json_lines(save, either_reader):
+    assert read_table(save(json.dumps(ROWS, indent=1), "menu.jsonl")).records(range(3)) == ROWS
 
 
 @pytest.mark.parametrize("name", ["menu.json", "menu.jsonl"])
@@ -174,6 +208,7 @@ def test_a_workbook(tmp_path):
         menu.write_formula("C7", "=1+2", value=3)
         menu.write_formula("C8", "=SUM(C5:C7)", value=1304.75)
         book.add_worksheet("Empty")
+        book.add_worksheet("Read me").write_column("A1", ["Exported from the till", "Prices include tax"])
         hidden = book.add_worksheet("Costs")
         hidden.write_column("A1", ["cost", 1, 2])
         hidden.hide()
@@ -192,6 +227,18 @@ def test_a_workbook(tmp_path):
     assert table.records([1]) == [
         {"Tour": "Cave", "Price Adult": 40, "Price Child": 4.1, "Day": "2024-01-04", "At": "18:30"}
     ]
+
+
+def test_a_workbook_with_every_header_in_a_group_and_numbers_as_text(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "vans.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:B1", "Van")
+        sheet.merge_range("C1:D1", "Price")
+        for n, row in enumerate(["name make new used", "Zip Acme 1.299,50 1.200", "Go Bolt 999,95 800"], 1):
+            sheet.write_row(n, 0, row.split())
+    table = read_table(tmp_path / "vans.xlsx")
+    assert table.naming.header == "Van name"
+    assert table.values.to_dict(as_series=False) == {"Price new": [1299.5, 999.95], "Price used": [1200, 800]}
 
 
 def test_a_workbooks_percentages_are_read_as_shown(tmp_path):
@@ -280,6 +327,14 @@ def test_too_many_rows(save, monkeypatch, either_reader):
     for source in (save(CLEAN), ROWS, pl.DataFrame(ROWS)):
         with pytest.raises(TableError, match="more than 2 rows"):
             read_table(source)
+
+
+def test_a_long_csv_is_refused_by_a_count_before_it_is_read(save, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 100)
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
+    overlong = "x" * limits.CELL_BYTES * 2  # which reading would meet first
+    with pytest.raises(TableError, match="more than 100 rows"):
+        read_table(save(("Menu\n\nname,price\n" + "Café,1\n" * 2000 + overlong).encode("cp1252")))
 
 
 def test_an_oversized_workbook(tmp_path, monkeypatch):

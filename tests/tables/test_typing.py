@@ -102,10 +102,11 @@ def test_codes_are_never_quantities(header, cells):
 
 
 @pytest.mark.parametrize(
-    "cells", [["01/02/2024", "03/04/2024"], ["€1.250", "€2.500"], ["$5", "€6"], ["$9/month", "$90/year"]]
+    "cells",
+    [["01/02/2024", "03/04/2024"], ["45366", "45293"], ["€1.250", "€2.500"], ["$5", "€6"], ["$9/month", "$90/year"]],
 )
 def test_an_unclear_column_stays_text_and_says_why(cells):
-    found, values, _ = column("x", cells)
+    found, values, _ = column("added", cells)
     assert (found.kind, values) == (Kind.TEXT, None)
     assert any(cell in found.note for cell in cells)
 

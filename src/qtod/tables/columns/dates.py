@@ -15,6 +15,8 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d/-])\d\d?[-/]\d\d?[-/]\d\d")
 _CLOCK_LIKE = re.compile(r"\d:\d\d|\dh\d\d$|\d ?[ap]\.?m|noon|midnight", re.IGNORECASE)
 _ISO = r"^\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z| ?[-+]\d\d:?\d\d)?)?$"
 _NOT_CLOCKS = vocabulary("ratio aspect scale score odd verse mix dilution result")
+_DATES = vocabulary("date dob added created updated modified released published joined expires expiry deadline")
+_SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?")  # days since 1900, from 1954 to 2064
 _NOT_DATES = vocabulary("version season")
 
 
@@ -46,6 +48,14 @@ def read_dates(cells: Cells, usual_order: bool | None) -> Reading | None:
         return Reading(Kind.TEXT, note=f'"{unclear}" could have the day or the month first')
     firsts, lasts, clocks = cells.parse(read, 3, _read_iso)
     return Reading(Kind.DATE, firsts, bands(firsts, lasts), clocks if clocks.max() else None)
+
+
+def read_serials(cells: Cells) -> Reading | None:
+    """Dates that lost their format stay text: replies would show the digits, and workbooks count from two years."""
+    if not cells.heading.ends_with(_DATES) or cells.heading.count or cells.share(_SERIAL.fullmatch) < 1:
+        return None
+    cell = next(iter(cells.sample))
+    return Reading(Kind.TEXT, note=f'"{cell}" looks like a spreadsheet\'s number for a date; format it as a date')
 
 
 def read_times(cells: Cells) -> Reading | None:

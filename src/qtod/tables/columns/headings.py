@@ -69,17 +69,20 @@ class Heading:
     def says(self, vocabulary: frozenset[str]) -> bool:
         return not self.stems.isdisjoint(vocabulary)
 
+    def ends_with(self, vocabulary: frozenset[str]) -> bool:
+        return stem(self._last) in vocabulary
+
     @property
     def money(self) -> bool:
         own = self.stems - {stem(word) for word in self.words[len(self._before_per) :]}
-        return bool(self.currency) or (not own.isdisjoint(_MONEY) and stem(self._last) not in _NOT_MONEY)
+        return bool(self.currency) or (not own.isdisjoint(_MONEY) and not self.ends_with(_NOT_MONEY))
 
     @property
     def currency(self) -> str:
         if sign := _SIGN.search(self.header):
             return sign[0]
         codes = (word for word in self.words if len(word) > 2 and word in CURRENCIES)
-        return next((CURRENCIES[code] for code in codes if stem(self._last) not in _NOT_MONEY), "")
+        return next((CURRENCIES[code] for code in codes if not self.ends_with(_NOT_MONEY)), "")
 
     @property
     def code(self) -> bool:

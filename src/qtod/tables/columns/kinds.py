@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from qtod.tables.columns.cells import Cells, Reading
-from qtod.tables.columns.dates import day_orders, read_dates, read_times
+from qtod.tables.columns.dates import day_orders, read_dates, read_serials, read_times
 from qtod.tables.columns.headings import vocabulary
 from qtod.tables.columns.lists import read_lists
 from qtod.tables.columns.numbers import decimal_marks, read_durations, read_numbers
@@ -48,6 +48,7 @@ def _read_column(cells: Cells, usual_point: str | None, usual_order: bool | None
         return Reading(Kind.TEXT, identifier=True)
     reading = (
         read_dates(cells, usual_order)
+        or read_serials(cells)
         or read_durations(cells)
         or read_times(cells)
         or read_numbers(cells, usual_point)

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -21,23 +22,24 @@ _NO_SEPARATOR = "\x1f"
 
 
 def read_delimited(path: Path) -> Sheet:
-    encoding = encoding_of(path)
+    encoding, warnings = encoding_of(path)
     separator, escape = _dialect(path, encoding)
     rows = _rows(path, encoding, separator, escape)
     head = list(islice(rows, HEAD_ROWS))
     grid = None
-    if path.stat().st_size > LARGE_BYTES and encoding == "utf_8_sig" and not escape:
-        grid = _read_with_polars(path, separator, head)
+    if path.stat().st_size > LARGE_BYTES:
+        _check_length(path, separator)
+        if encoding.startswith("utf-8") and not escape:
+            grid = _read_with_polars(path, separator, head)
     if grid is None:
         batches, count = [_grid(head)], len(head)
         while batch := list(islice(rows, _BATCH)):
-            limits.check_shape(count := count + len(batch), 0)
+            limits.check_shape((count := count + len(batch)) - 1, 0)
             batches.append(_grid(batch))
         grid = pl.concat(batches, how="diagonal")
     sheet = sheet_of_grid(grid, spills=True)
     sheet.usual_point = None if separator == ";" else "."
-    if encoding == "cp1252":
-        sheet.notes.append("The file is read as Windows-1252. If its letters look wrong, save it as UTF-8.")
+    sheet.notes += warnings
     return sheet
 
 
@@ -81,6 +83,15 @@ def _rows(path: Path, encoding: str, separator: str, escape: str | None) -> Iter
 def _grid(rows: list[list[str]]) -> pl.DataFrame:
     columns = zip_longest(*rows) if any(rows) else [[None] * len(rows)]
     return pl.DataFrame([pl.Series(str(n), cells, dtype=pl.String) for n, cells in enumerate(columns)])
+
+
+def _check_length(path: Path, separator: str) -> None:
+    """Counting is quick even where reading is not. A file that polars cannot count is counted as it is read."""
+    with suppress(pl.exceptions.PolarsError):
+        rows = pl.scan_csv(
+            path, has_header=False, separator=separator, infer_schema=False, encoding="utf8-lossy", glob=False
+        )
+        limits.check_shape(rows.select(pl.len()).collect().item() - 1, 0)
 
 
 def _read_with_polars(path: Path, separator: str, head: list[list[str]]) -> pl.DataFrame | None:

@@ -8,10 +8,9 @@ from qtod.errors import TableError
 from qtod.tables import limits
 from qtod.tables.formats import databases
 from qtod.tables.formats.delimited import read_delimited
-from qtod.tables.formats.jsonfiles import read_json, read_json_lines
+from qtod.tables.formats.jsonfiles import read_json
 from qtod.tables.sheets.frames import sheet_of_frame
 from qtod.tables.sheets.sheet import Sheet
-from qtod.tables.sheets.shops import complete_variants
 
 _SIGNATURES = {
     b"PAR1": "parquet",
@@ -19,29 +18,24 @@ _SIGNATURES = {
     b"PK\3\4": "workbook",
     b"\xd0\xcf\x11\xe0": "workbook",
 }
-_SUFFIXES = {".json": "json", ".jsonl": "json lines", ".ndjson": "json lines"}
+_JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _BINARY_SUFFIXES = frozenset({".parquet", ".xlsx", ".xlsm", ".ods", ".db", ".sqlite", ".sqlite3"})
 
 
 def read_file(path: Path, part: str | None) -> tuple[Sheet, str]:
     """The sheet, and a name for its table."""
-    kind = _format(path)
-    if (parts := parts_of(path)) is not None:
-        name = _choose(parts, part)
-        if kind == "database":
-            return databases.read_database(path, name), name
-        from qtod.tables.formats.workbooks import read_workbook
+    kind, parts = _format(path), parts_of(path)
+    if parts is None:
+        if part is not None:
+            raise TableError("only a workbook or a database has parts to pick with #")
+        return {"parquet": _read_parquet, "json": read_json, "text": read_delimited}[kind](path), path.stem
+    name = _choose(parts, part)
+    if kind == "database":
+        return databases.read_database(path, name), name
+    from qtod.tables.formats.workbooks import read_workbook
 
-        sheet = read_workbook(path, name)
-        own_name = path.stem if len(parts) == 1 and name.rstrip("0123456789 ").lower() == "sheet" else name
-    elif part is not None:
-        raise TableError("only a workbook or a database has parts to pick with #")
-    elif kind == "text":
-        sheet, own_name = read_delimited(path), path.stem
-    else:
-        return {"parquet": _read_parquet, "json": read_json, "json lines": read_json_lines}[kind](path), path.stem
-    complete_variants(sheet)
-    return sheet, own_name
+    unnamed = len(parts) == 1 and name.rstrip("0123456789 ").lower() == "sheet"
+    return read_workbook(path, name), path.stem if unnamed else name
 
 
 def _format(path: Path) -> str:
@@ -56,7 +50,7 @@ def _format(path: Path) -> str:
             return kind
     if path.suffix.lower() in _BINARY_SUFFIXES:
         raise TableError(f"it is damaged, or not really a {path.suffix} file")
-    return _SUFFIXES.get(path.suffix.lower(), "text")
+    return "json" if path.suffix.lower() in _JSON_SUFFIXES else "text"
 
 
 def parts_of(path: Path) -> list[str] | None:

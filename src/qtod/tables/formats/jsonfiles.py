@@ -20,33 +20,32 @@ _DECODER = json.JSONDecoder(parse_float=SpeltFloat)
 
 
 def read_json(path: Path) -> Sheet:
-    limits.check_json_size(path.stat().st_size)
-    text = path.read_text(encoding_of(path))
-    try:
-        document = _DECODER.decode(text)
-    except ValueError as error:
-        if str(error).startswith("Extra data"):
-            return read_json_lines(path)
-        raise TableError(f"it is not valid JSON: {error}") from error
-    return _sheet_of_document(document)
-
-
-def read_json_lines(path: Path) -> Sheet:
+    """One document or one object a line, whichever the file holds: its suffix is often the other's."""
     size = path.stat().st_size
-    if size > LARGE_BYTES and (frame := _read_with_polars(path)) is not None:
+    if size > LARGE_BYTES and path.suffix.lower() != ".json" and (frame := _read_with_polars(path)) is not None:
         return sheet_of_frame(frame)
     limits.check_json_size(size)
-    return sheet_of_records(_lines(path))
+    encoding, warnings = encoding_of(path)
+    text = path.read_text(encoding)
+    try:
+        documents = [_DECODER.decode(text)]
+    except ValueError as error:
+        if not str(error).startswith("Extra data"):
+            raise TableError(f"it is not valid JSON: {error}") from error
+        documents = list(_lines(text))
+    is_document = len(documents) == 1 and (path.suffix.lower() == ".json" or isinstance(documents[0], list))
+    sheet = _sheet_of_document(documents[0]) if is_document else sheet_of_records(documents)
+    sheet.notes += warnings
+    return sheet
 
 
-def _lines(path: Path) -> Iterator[Any]:
-    with path.open(encoding=encoding_of(path)) as file:
-        for number, line in enumerate(file, 1):
-            try:
-                if line.strip():
-                    yield _DECODER.decode(line)
-            except ValueError as error:
-                raise TableError(f"line {number} is not valid JSON: {getattr(error, 'msg', error)}") from error
+def _lines(text: str) -> Iterator[Any]:
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                yield _DECODER.decode(line)
+        except ValueError as error:
+            raise TableError(f"line {number} is not valid JSON: {getattr(error, 'msg', error)}") from error
 
 
 def _read_with_polars(path: Path) -> pl.DataFrame | None:

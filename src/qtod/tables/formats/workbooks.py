@@ -16,19 +16,19 @@ from qtod.tables.formats.xlsx import Survey, survey_sheet
 from qtod.tables.sheets.grids import sheet_of_grid
 from qtod.tables.sheets.sheet import Sheet
 
-_NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$"
+_NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d*[1-9])?$"  # as fastexcel spells one, so "1.200" was typed as text
 
 
 def sheet_names(path: Path) -> list[str]:
-    """The visible sheets that have more than a header."""
+    """The visible sheets that have more than a header. Beside a wider sheet, one column is taken for notes."""
     with _open(path) as book:
-        names = []
+        widths = {}
         for name in book.sheet_names:
             survey_sheet(path, name)  # refuses a sheet that is too large to load
             sheet = book.load_sheet(name, header_row=None, dtypes="string")
             if sheet.visible == "visible" and sheet.height > 1:
-                names.append(name)
-        return names
+                widths[name] = sheet.width
+    return [name for name, width in widths.items() if width > 1] or list(widths)
 
 
 def read_workbook(path: Path, name: str) -> Sheet:

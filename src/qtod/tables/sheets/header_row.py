@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import polars as pl
 
@@ -41,7 +42,7 @@ def _header_place(head: Sequence[Row]) -> int:
         figures = figure_columns(head[place + 2 :])
         names_figures = bool(figures) and all(below[n] and not is_figure(below[n]) for n in figures)
         uncovered = any(name and not above for above, name in zip(row, below, strict=True))
-        merged = len(set(row)) < len(row) and (None in below or below[0] == row[0] or len(set(below)) < len(below))
+        merged = any(left == right for left, right in pairwise(row))
         if not (names_figures and (uncovered or merged) and not any(map(is_figure, below))):
             return place
     return 0

@@ -4,22 +4,18 @@ import re
 
 import polars as pl
 
-from qtod.tables.sheets.sheet import Sheet
-
 _OF_THE_VARIANT = re.compile(r"variant|image|option\d value|sku|price|cost|barcode|stock|inventory|weight", re.I)
 
 
-def complete_variants(sheet: Sheet) -> None:
-    """Give each variant of a Shopify or WooCommerce export the cells of its product, in place."""
-    named = {header.lower(): header for header in sheet.cells}
+def with_whole_variants(frame: pl.DataFrame) -> pl.DataFrame:
+    """Each variant of a Shopify or WooCommerce export takes the cells of its product. Other tables are unchanged."""
+    named = {header.lower(): header for header in frame.columns}
     handle = named.get("handle") or named.get("url handle")
     if handle and {"title", "option1 value"} <= named.keys():
-        frame = _shopify(pl.DataFrame(sheet.cells), handle, named["title"], named["option1 value"])
-    elif {"ID", "Type", "SKU", "Name", "Parent", "Regular price"} <= sheet.cells.keys():
-        frame = _woocommerce(pl.DataFrame(sheet.cells))
-    else:
-        return
-    sheet.cells = frame.to_dict()
+        return _shopify(frame, handle, named["title"], named["option1 value"])
+    if {"ID", "Type", "SKU", "Name", "Parent", "Regular price"} <= set(frame.columns):
+        return _woocommerce(frame)
+    return frame
 
 
 def _shopify(frame: pl.DataFrame, handle: str, title: str, option: str) -> pl.DataFrame:
