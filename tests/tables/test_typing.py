@@ -33,6 +33,12 @@ either_length = pytest.mark.parametrize("copies", [1, SAMPLE_SIZE])
         ("max_g", ["3.5", "4.8"], "", [3.5, 4.8]),
         ("max_weight_g", ["350", "480"], "g", [350, 480]),
         ("min_age", ["8", "12"], "", [8, 12]),
+        ("weight", ["0.15Kg (0.33 lb)", "1.1Kg (2.42 lb)"], "kg", [0.15, 1.1]),
+        ("FastCharge_KmH", ["940", "380"], "km/h", [940, 380]),
+        ("retail", ["80", "110"], "", [80, 110]),
+        ("number_of_bids", ["80", "110"], "", [80, 110]),
+        ("win_pct", ["0.62", "0.4"], "", [0.62, 0.4]),
+        ("fat_pct", ["0.5", "3.5"], "%", [0.5, 3.5]),
         ("abv", ["5%", "6.5 %"], "%", [5, 6.5]),
         ("journey", ["2h 30m", "45m", "1h"], "h", [2.5, 0.75, 1]),
         ("duration", ["3:45", "1:00:30"], "min", [3.75, 60.5]),
@@ -45,7 +51,7 @@ either_length = pytest.mark.parametrize("copies", [1, SAMPLE_SIZE])
 def test_numbers(header, cells, unit, values, copies):
     found, found_values, _ = column(header, cells, copies)
     assert (found.kind, found.unit, found_values) == (Kind.NUMBER, unit, values)
-    assert found.money == (header in ("price", "rent"))
+    assert found.money == (header in ("price", "rent", "retail"))
 
 
 @either_length
@@ -62,6 +68,9 @@ def test_numbers(header, cells, unit, values, copies):
         ("x", ["a; b", "c"], Kind.LIST, [["a", "b"], ["c"]]),
         ("x", ["a|b (c|d)", "e"], Kind.LIST, [["a", "b (c|d)"], ["e"]]),
         ("x", ["['a, b', 'c']", "[]"], Kind.LIST, [["a, b", "c"], []]),
+        ("tags", ["1,2-diol, 1,000 m", "oil"], Kind.LIST, [["1,2-diol", "1,000 m"], ["oil"]]),
+        ("sizes", ["S,38,39", "M,1,000"], Kind.LIST, [["S", "38", "39"], ["M", "1,000"]]),
+        ("tags", ["AC/DC / rock", "rock"], Kind.LIST, [["AC/DC", "rock"], ["rock"]]),
         ("authors", ["Ann Lee, Bo Wu", "Cy Ray"], Kind.LIST, [["Ann Lee", "Bo Wu"], ["Cy Ray"]]),
     ],
 )
@@ -94,6 +103,7 @@ def test_text(header, cells, kind):
         ("x", ["020 7946 0100", "+44 20 7946 0002"]),
         ("ISBN13", [9780306406157]),
         ("zip", [9]),
+        ("rownames", ["1", "2", "3"]),
     ],
 )
 def test_codes_are_never_quantities(header, cells):
@@ -116,6 +126,7 @@ def test_an_unclear_column_stays_text_and_says_why(cells):
     ("cells", "lows", "highs"),
     [
         (["3-5 years", "65+", "under 2", "7"], [3, 65, 0, 7], [5, math.inf, 2, 7]),
+        (["Ages_6+", "Ages 1½ - 3", "Age 7"], [6, 1.5, 7], [math.inf, 3, 7]),
         (["$10-$20", "$40-50k"], [10, 40000], [20, 50000]),
         (["09:00-17:00", "8pm - 1am"], [540, 1200], [1020, 1500]),
     ],
@@ -130,6 +141,14 @@ def test_bands(cells, lows, highs, copies):
 def test_a_date_keeps_its_time_apart(copies):
     _, values, table = column("start", ["1970-01-02 18:30", "3 Jan 1970 at 9am"], copies)
     assert (values, table.clocks["start"].to_list()[:2]) == ([1, 2], [1110, 540])
+
+
+def test_a_placeholder_is_empty_only_where_a_column_of_words_has_it_too():
+    cells = {"state": ["Goa", "-1", "-1"], "minutes": [10, -1, 5], "low": [-4, -1, 2]}
+    table = read_table(pl.DataFrame(cells))
+    assert table.records([1]) == [{"state": None, "minutes": None, "low": -1}]
+    assert table.notes == ('"-1" is taken for an empty cell in: state, minutes.',)
+    assert read_table(pl.DataFrame(cells).drop("state")).values["minutes"].to_list() == [10, -1, 5]
 
 
 def test_markup_and_controls_are_not_shown():

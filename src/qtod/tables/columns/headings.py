@@ -18,6 +18,8 @@ _MONEY = vocabulary(
     "price cost fee fare salary wage rent revenue budget msrp rrp deposit tuition charge income premium profit "
     "spend payment subtotal prize fine preis prix precio prezzo"
 )
+_PRICES_AT_THE_END = frozenset({"retail", "wholesale", "ask", "bid"})  # but "bids" is a count
+_NOT_MONEY_BEFORE_A_UNIT = vocabulary("charge fine")  # "charge_kw"
 _NOT_MONEY = vocabulary(
     "rank rating score level tier band index count ratio time date year day code id type cycle term pct percent %"
 )
@@ -75,7 +77,10 @@ class Heading:
     @property
     def money(self) -> bool:
         own = self.stems - {stem(word) for word in self.words[len(self._before_per) :]}
-        return bool(self.currency) or (not own.isdisjoint(_MONEY) and not self.ends_with(_NOT_MONEY))
+        if unit_of(self._last):
+            own -= _NOT_MONEY_BEFORE_A_UNIT
+        priced = not own.isdisjoint(_MONEY) and not self.ends_with(_NOT_MONEY)
+        return priced or bool(self.currency) or self._last in _PRICES_AT_THE_END
 
     @property
     def currency(self) -> str:

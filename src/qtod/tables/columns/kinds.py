@@ -21,7 +21,7 @@ _LINK = re.compile(r"(?:https?://|www\.)\S++(?: https?://\S++)*|\S+\.(?:jpe?g|pn
 _DIGIT_CODE = re.compile(r"0\d+|\d{16,}")
 _PHONE = re.compile(r"\+\d[\d ().-]{7,}|\(?\d{2,5}\)?[ .-]\d{3,4}[ .-]\d{4}|0\d{2,4}[ -]\d[\d -]{4,}|\d{3}-\d{4}")
 _CODE = re.compile(r"(?=.*\d)#?[A-Z0-9]+(?:[-_/.][A-Z0-9]+)*|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{24,}")
-_ROW_NUMBERS = re.compile(r"index|idx|row|unnamed 0|column 1")
+_ROW_NUMBERS = re.compile(r"index|idx|row(?: ?names?)?|unnamed 0|column 1")
 _PROSE = vocabulary("description desc note comment summary answer review bio detail body text overview instruction")
 
 

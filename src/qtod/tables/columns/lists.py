@@ -20,18 +20,29 @@ _SINGLE = vocabulary(
 _BRACKETS = re.compile(r"\([^()]*\)")
 _SUFFIX = re.compile(r"(?:inc|llc|ltd|co|corp|plc|gmbh|jr|sr|ii|iii|phd|md|the|s\.?a|l\.?p)\.?", re.IGNORECASE)
 _LITERAL = re.compile(r"\[.*\]")
-_SEPARATORS = {"|": r"\|", ";": ";", ",": r",(?!\d{3}\b)", " / ": " / ", "/": "/"}
+_SEPARATORS = ("|", ";", ",", " / ", "/")
 
 
 def read_lists(cells: Cells) -> Reading | None:
     if cells.share(_LITERAL.fullmatch) == 1:  # a list that Python or JSON wrote into a text file
         items = cells.series.str.extract_all(r""""[^"]*"|'[^']*'|[^\[\],\s][^\[\],]*""")
         return Reading(Kind.LIST, _trimmed(items, "\"' "))
-    for separator, pattern in _SEPARATORS.items():
-        if any(separator in cell for cell in cells.sample) and _separates(cells, separator, re.compile(pattern)):
-            mark = pl.escape_regex(separator.strip())
-            return Reading(Kind.LIST, _trimmed(cells.series.str.extract_all(rf"(?:\([^()]*\)|[^{mark}])+"), " "))
+    for separator in _SEPARATORS:
+        if any(separator in cell for cell in cells.sample):
+            member = _member_pattern(cells, separator)
+            if _separates(cells, separator, re.compile(member)):
+                return Reading(Kind.LIST, _trimmed(cells.series.str.extract_all(member), " "))
     return None
+
+
+def _member_pattern(cells: Cells, separator: str) -> str:
+    """Brackets keep their separators. So does "1,000", and "1,2-diol" where the list's own commas have a space."""
+    whole = r"\([^()]*\)"
+    if separator == ",":
+        whole += r"|\d,\d" if any(", " in cell for cell in cells.sample) else r"|\d(?:,\d{3}\b)+"
+    elif separator == " / ":
+        whole += r"|[^ ]/"
+    return f"(?:{whole}|[^{separator.strip()}])+"
 
 
 def _trimmed(items: pl.Series, padding: str) -> pl.Series:
@@ -39,9 +50,9 @@ def _trimmed(items: pl.Series, padding: str) -> pl.Series:
     return items.list.eval(item.filter(item != ""))
 
 
-def _separates(cells: Cells, separator: str, pattern: re.Pattern[str]) -> bool:
+def _separates(cells: Cells, separator: str, member: re.Pattern[str]) -> bool:
     heading = cells.heading
-    split = {cell: [part.strip() for part in pattern.split(_BRACKETS.sub("", cell))] for cell in cells.sample}
+    split = {cell: [_BRACKETS.sub("", part).strip() for part in member.findall(cell)] or [""] for cell in cells.sample}
     several = [parts for parts in split.values() if len(parts) > 1]
     if not several or any(_SUFFIX.fullmatch(parts[-1]) for parts in several) and not _plural(cells):
         return False

@@ -19,7 +19,7 @@ _ASIDES = vocabulary(
     "contact address supplier vendor user parent"
 )
 _NEVER = vocabulary("email note comment description desc slug handle seo option file image alt answer tag")
-_UNSTABLE = vocabulary("index idx row unnamed column phone telephone tel fax zip zipcode postcode postal")
+_UNSTABLE = vocabulary("index idx row rowname unnamed column phone telephone tel fax zip zipcode postcode postal")
 _SURNAME, _GIVEN_NAME = re.compile(r"(last|family|sur) ?name"), re.compile(r"(first|given|fore) ?name")
 _KIND_SCORES = {Kind.TEXT: 0, Kind.CATEGORY: 0, Kind.PROSE: -3, Kind.LIST: -4, Kind.DATE: -4.5, Kind.TIME: -5}
 

@@ -15,6 +15,7 @@ from qtod.units import convert, ratio, unit_of
 _DIGIT = re.compile(r"\d")
 _MARKED = re.compile(r"\d[.,]\d")
 _PLAIN = re.compile(r"-?\d{1,15}(?:\.\d+)?")
+_AGES = re.compile(r"^ages?:?[ _]", re.IGNORECASE)
 _AFFIXED = re.compile(r"(\D*)\d[\d.,]*(\D*)")
 _USUAL_DIGITS = {".": r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?", ",": r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?"}
 _NOTHING = FREE | {"included", "incl", "nil", "zero"}
@@ -109,6 +110,7 @@ def read_durations(cells: Cells) -> Reading | None:
 
 def _amount(cell: str, point: str | None) -> Amount | None:
     """With no known decimal mark, only a cell that has one reading is a number."""
+    cell = _AGES.sub("", cell)
     if point == "." and _PLAIN.fullmatch(cell):
         return Amount(float(cell), float(cell))
     if point:
@@ -167,4 +169,10 @@ def _read_usual(series: pl.Series, cells: Cells, point: str | None, read: Callab
 
 
 def _reading(cells: Cells, lows: pl.Series, highs: pl.Series, unit: str) -> Reading:
+    if unit == "%" and "%" not in cells.heading.header + "".join(cells.sample) and _are_fractions(lows):
+        unit = ""  # a "win_pct" of 0.62 must not be called 0.62%
     return Reading(Kind.NUMBER, lows, bands(lows, highs), unit=unit, money=_is_money(cells, unit))
+
+
+def _are_fractions(values: pl.Series) -> bool:
+    return (values.abs() <= 1).sum() >= 0.95 * values.count()

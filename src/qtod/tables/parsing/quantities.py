@@ -26,6 +26,7 @@ _FRACTION = re.compile(r"(?:(\d+) )?(\d)/(2|3|4|8|16)(?= ?[a-z\"])")
 _VULGAR = re.compile(r"(\d*) ?([¼½¾])")
 _TAIL = re.compile(r"([^\W\d_]+[23]?|[%°\"'″′”’$£€¥₹][cf]?)\.? ?(.*)")
 _NOTE = re.compile(r"(?:(?:/ ?|out of )\d+)?[a-z/ .()]*")
+_BRACKETED = re.compile(r"\(([^()]+)\)")
 _NOT_GROUPED = re.compile(r"[ '’]")
 _SPELLINGS = {
     ".": re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d*)(?:\.\d+)?(?:e[-+]?\d+)?"),
@@ -118,6 +119,8 @@ def _single(text: str, point: str) -> Amount | None:
         unit, rest = CURRENCIES[tail[1]], tail[2]
     if unit and rest[:1].isdigit() and (smaller := _smaller_part(rest, unit, point)) is not None:
         value, rest = value + smaller, ""
+    if unit and (aside := _BRACKETED.fullmatch(rest)) and (other := _single(aside[1], point)) and other.unit:
+        rest = ""  # "2 kg (4.4 lb)"
     if not math.isfinite(value) or not _NOTE.fullmatch(rest):
         return None
     value = -value if "-" in (sign, inner_sign) else value
