@@ -59,6 +59,8 @@ def test_numbers(header, cells, unit, values, copies):
     ("header", "cells", "kind", "values"),
     [
         ("vegan", ["Y", "n", None], Kind.FLAG, [1, 0, None]),
+        ("home_win", [0, 1], Kind.FLAG, [0, 1]),
+        ("wins", [0, 1], Kind.NUMBER, [0, 1]),
         ("in_stock", [0, 1], Kind.FLAG, [0, 1]),
         ("day", ["1970-01-02", "3 Jan 1970", "January 4th, 1970", "1970-01-05T10:00Z"], Kind.DATE, [1, 2, 3, 4]),
         ("day", ["01/02/1970", "13/01/1970"], Kind.DATE, [31, 12]),
@@ -83,6 +85,8 @@ def test_other_values(header, cells, kind, values, copies):
     ("header", "cells", "kind"),
     [
         ("shape", ["16:9", "16:10", "16:9"], Kind.CATEGORY),
+        ("penalties", ["0-0"] * 20 + ["3–4", "5–4"], Kind.CATEGORY),
+        ("coordinates", ["37.739684,-122.467323", "34.107633,-117.704047"], Kind.TEXT),
         ("network", ["4G", "5G", "5G"], Kind.CATEGORY),
         ("where", ["12 High St, Leeds", "4 Mill Rd, York"], Kind.TEXT),
         ("author", ["Lee, Harper", "Austen, Jane"], Kind.TEXT),
@@ -103,6 +107,7 @@ def test_text(header, cells, kind):
         ("x", ["020 7946 0100", "+44 20 7946 0002"]),
         ("ISBN13", [9780306406157]),
         ("zip", [9]),
+        ("neighbourhood", [28801, 28804]),
         ("rownames", ["1", "2", "3"]),
     ],
 )
@@ -128,7 +133,7 @@ def test_an_unclear_column_stays_text_and_says_why(cells):
         (["3-5 years", "65+", "under 2", "7"], [3, 65, 0, 7], [5, math.inf, 2, 7]),
         (["Ages_6+", "Ages 1½ - 3", "Age 7"], [6, 1.5, 7], [math.inf, 3, 7]),
         (["$10-$20", "$40-50k"], [10, 40000], [20, 50000]),
-        (["09:00-17:00", "8pm - 1am"], [540, 1200], [1020, 1500]),
+        (["09:00-17:00", "8pm - 1am", "12:00 AM to 12:00 AM"], [540, 1200, 0], [1020, 1500, 1440]),
     ],
 )
 def test_bands(cells, lows, highs, copies):
@@ -149,6 +154,17 @@ def test_a_placeholder_is_empty_only_where_a_column_of_words_has_it_too():
     assert table.records([1]) == [{"state": None, "minutes": None, "low": -1}]
     assert table.notes == ('"-1" is taken for an empty cell in: state, minutes.',)
     assert read_table(pl.DataFrame(cells).drop("state")).values["minutes"].to_list() == [10, -1, 5]
+
+
+def test_na_is_empty_only_where_a_column_of_numbers_has_it_too():
+    cells = pl.DataFrame({"diet": ["meat", "NA", "NA"], "hours": ["2.5", "NA", "NA"], "market": ["EU", "NA", "APAC"]})
+    assert read_table(cells).cells.row(1) == (None, None, "NA")
+    assert read_table(cells.drop("hours")).cells.row(1) == ("NA", "NA")
+
+
+def test_prices_beside_a_column_of_currencies_say_that_they_are_not_converted():
+    table = read_table([{"price": 6000, "currency": "TWD"}, {"price": 95, "currency": "GBP"}])
+    assert table.column("price").note == 'its figures are compared as they stand, whatever their "currency"'
 
 
 def test_markup_and_controls_are_not_shown():

@@ -25,12 +25,12 @@ _NOT_MONEY = vocabulary(
 )
 _CODES = vocabulary(
     "id uid uuid guid sku isbn issn ean upc gtin asin mpn vin barcode code ref zip zipcode postcode postal plz phone "
-    "telephone tel fax ext extension serial iban iso"
+    "telephone tel fax ext extension serial iban iso uri crn"
 )
 _NUMBERED = frozenset({"no", "nr", "num", "number", "#"})
 _COUNTS = vocabulary(
     "count qty quantity n num number nr total stock inventory amount bed bedroom bath bathroom floor level score rank "
-    "rating age unit seat goal win loss children kid stop point star"
+    "rating age unit seat goal children kid stop point star"
 )
 _FLAGS = vocabulary("is has can in allow allowed available flag")
 _PERCENT = frozenset({"%", "pct", "percent", "percentage", "perc"})
@@ -99,7 +99,8 @@ class Heading:
 
     @property
     def count(self) -> bool:
-        return self.money or bool(self.unit) or (self.says(_COUNTS) and not self.flag)
+        counts = self.says(_COUNTS) or self._last in ("wins", "losses")  # but one "win" is a yes or no
+        return self.money or bool(self.unit) or (counts and not self.flag)
 
     @property
     def flag(self) -> bool:

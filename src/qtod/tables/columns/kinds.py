@@ -22,6 +22,9 @@ _DIGIT_CODE = re.compile(r"0\d+|\d{16,}")
 _PHONE = re.compile(r"\+\d[\d ().-]{7,}|\(?\d{2,5}\)?[ .-]\d{3,4}[ .-]\d{4}|0\d{2,4}[ -]\d[\d -]{4,}|\d{3}-\d{4}")
 _CODE = re.compile(r"(?=.*\d)#?[A-Z0-9]+(?:[-_/.][A-Z0-9]+)*|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{24,}")
 _ROW_NUMBERS = re.compile(r"index|idx|row(?: ?names?)?|unnamed 0|column 1")
+_POSTCODE = re.compile(r"\d{5}")
+_PLACES = vocabulary("neighbourhood neighborhood district borough region location")
+_CURRENCY = vocabulary("currency")
 _PROSE = vocabulary("description desc note comment summary answer review bio detail body text overview instruction")
 
 
@@ -34,7 +37,15 @@ def read_columns(columns: Sequence[Cells], usual_point: str | None) -> list[Read
         marks = {mark for cells in numeric for mark in decimal_marks(cells.sample)}
         usual_point = marks.pop() if len(marks) == 1 else None if marks else usual_point
     usual_order = orders.pop() if len(orders) == 1 else None
-    return [_read_column(cells, usual_point, usual_order) for cells in columns]
+    readings = [_read_column(cells, usual_point, usual_order) for cells in columns]
+    if note := _mixed_currencies(columns):
+        return [replace(it, note=note) if it.money and not it.unit and not it.note else it for it in readings]
+    return readings
+
+
+def _mixed_currencies(columns: Sequence[Cells]) -> str:
+    mixed = (cells.heading.header for cells in columns if cells.heading.ends_with(_CURRENCY) and cells.distinct > 1)
+    return next((f'its figures are compared as they stand, whatever their "{header}"' for header in mixed), "")
 
 
 def _read_column(cells: Cells, usual_point: str | None, usual_order: bool | None) -> Reading:
@@ -86,6 +97,8 @@ def _holds_codes(cells: Cells) -> bool:
         return cells.mean_words <= 4 and (has_digits or cells.distinct == cells.filled)
     if _ROW_NUMBERS.fullmatch(" ".join(heading.words)):
         return cells.distinct == len(cells.series) and cells.share(str.isdecimal) == 1 and _counts_rows(cells)
+    if heading.ends_with(_PLACES) and cells.share(_POSTCODE.fullmatch) == 1:
+        return True
     if cells.native_number or heading.money or heading.unit:
         return False
     padded = any(map(_DIGIT_CODE.fullmatch, cells.sample)) and cells.share(str.isdecimal) >= 0.8

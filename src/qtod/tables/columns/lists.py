@@ -20,6 +20,7 @@ _SINGLE = vocabulary(
 _BRACKETS = re.compile(r"\([^()]*\)")
 _SUFFIX = re.compile(r"(?:inc|llc|ltd|co|corp|plc|gmbh|jr|sr|ii|iii|phd|md|the|s\.?a|l\.?p)\.?", re.IGNORECASE)
 _LITERAL = re.compile(r"\[.*\]")
+_COORDINATES = re.compile(r"-?\d{1,3}\.\d{3,}, ?-?\d{1,3}\.\d{3,}")
 _SEPARATORS = ("|", ";", ",", " / ", "/")
 
 
@@ -27,6 +28,8 @@ def read_lists(cells: Cells) -> Reading | None:
     if cells.share(_LITERAL.fullmatch) == 1:  # a list that Python or JSON wrote into a text file
         items = cells.series.str.extract_all(r""""[^"]*"|'[^']*'|[^\[\],\s][^\[\],]*""")
         return Reading(Kind.LIST, _trimmed(items, "\"' "))
+    if cells.share(_COORDINATES.fullmatch) >= 0.8:
+        return None
     for separator in _SEPARATORS:
         if any(separator in cell for cell in cells.sample):
             member = _member_pattern(cells, separator)

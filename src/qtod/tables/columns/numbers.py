@@ -16,6 +16,7 @@ _DIGIT = re.compile(r"\d")
 _MARKED = re.compile(r"\d[.,]\d")
 _PLAIN = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _AGES = re.compile(r"^ages?:?[ _]", re.IGNORECASE)
+_SCORE = re.compile(r"(\d{1,3}) ?[-–] ?(\d{1,3})")
 _AFFIXED = re.compile(r"(\D*)\d[\d.,]*(\D*)")
 _USUAL_DIGITS = {".": r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?", ",": r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?"}
 _NOTHING = FREE | {"included", "incl", "nil", "zero"}
@@ -42,7 +43,7 @@ def read_numbers(cells: Cells, usual_point: str | None) -> Reading | None:
     if cells.native_number:
         values = cells.series.cast(pl.Float64, strict=False)
         return _reading(cells, values, values, cells.heading.unit)
-    if cells.share(lambda cell: _DIGIT.search(cell) or cell.lower() in _NOTHING) < 0.4:
+    if cells.share(lambda cell: _DIGIT.search(cell) or cell.lower() in _NOTHING) < 0.4 or _holds_scores(cells):
         return None
     point = _decimal_mark(cells, usual_point)
     amounts = {cell: amount for cell in cells.sample if (amount := _amount(cell, point))}
@@ -76,6 +77,12 @@ def read_numbers(cells: Cells, usual_point: str | None) -> Reading | None:
         return Reading(Kind.TEXT, note=reason) if _is_money(cells, unit) else None
     lows, highs = cells.parse(read, 2, lambda series: [_read_usual(series, cells, point, read)] * 2)
     return _reading(cells, lows, highs, unit)
+
+
+def _holds_scores(cells: Cells) -> bool:
+    """A "5-4" shows that "3-4" is no band either."""
+    pairs = [pair for cell in cells.sample if (pair := _SCORE.fullmatch(cell))]
+    return cells.share(_SCORE.fullmatch) >= 0.8 and sum(int(pair[1]) > int(pair[2]) for pair in pairs) > len(pairs) / 10
 
 
 def _decimal_mark(cells: Cells, usual_point: str | None) -> str | None:

@@ -79,7 +79,7 @@ def parse_day_part(text: str) -> tuple[int, int] | None:
 
 
 def read_hours(text: str) -> tuple[float, float] | None:
-    """A time, or a band such as "9-5pm". A band that passes midnight ends above 1440."""
+    """A time, or a band such as "9-5pm". A band that passes midnight ends above 1440; equal ends span a day."""
     ends = _SPAN.split(text.lower()) if len(text) <= _LONGEST else []
     if len(ends) not in (1, 2) or (last := parse_clock(ends[-1])) is None:
         return None
@@ -91,7 +91,7 @@ def read_hours(text: str) -> tuple[float, float] | None:
         first = parse_clock(ends[0] + "am")
     if first is None:
         return None
-    return first, last if last >= first else last + DAY_MINUTES
+    return first, last if last > first or len(ends) == 1 else last + DAY_MINUTES
 
 
 def read_date(text: str, day_first: bool, year: int | None = None) -> Moment | None:
