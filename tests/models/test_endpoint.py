@@ -5,6 +5,7 @@ import math
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 from openai.types import ErrorObject
@@ -46,8 +47,10 @@ class Handler(BaseHTTPRequestHandler):
         self.server.seen.append(body)
         self.server.last = self.path, self.headers["Authorization"]
         answer = self.server.answers.pop(0)
-        status, text = answer(body) if callable(answer) else answer
+        status, text, *headers = answer(body) if callable(answer) else answer
         self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(text.encode())
 
@@ -104,17 +107,42 @@ def test_the_examples_in_the_instructions_are_in_the_grammar():
     assert len(examples) > 5 and [str(Request.parse(example)) for example in examples] == examples
 
 
-def test_an_unsupported_parameter_is_dropped_for_good(server):
-    server.answers += [failure(400, "Unsupported value", "temperature"), completion("a"), completion("b")]
+@pytest.mark.parametrize(
+    ("parameter", "refusal"),
+    [
+        ("temperature", failure(400, "Unsupported value", "temperature")),
+        ("logprobs", failure(403, "You are not allowed to request logprobs from this model")),
+        ("n", failure(400, "'n' : number must be at most 1")),
+        ("top_p", (400, json.dumps({"object": "error", "message": "top_p is not permitted", "param": None}))),
+    ],
+)
+def test_an_unsupported_parameter_is_dropped_for_good(server, parameter, refusal):
+    server.answers += [refusal, completion("a"), completion("b")]
     engine = load_engine(server.model)
-    assert [engine.complete("x"), engine.complete("y")] == ["a", "b"]
-    assert ["temperature" in body for body in server.seen] == [True, False, False]
+    assert [found[0].text for found in engine.generate(["x", "y"], candidates=2)] == ["a", "b"]
+    assert [parameter in body for body in server.seen] == [True, False, False]
 
 
-def test_a_busy_server_is_asked_again_and_cut_or_refused_text_is_empty(server):
-    server.answers += [failure(429, "Slow down"), completion("find; red", finish="length"), completion(None)]
+def test_the_length_is_limited_under_whichever_name_the_server_takes(server):
+    older = failure(400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
+    server.answers += [older, completion("a")]
+    assert load_engine(server.model).complete("x") == "a"
+    limits = [[name for name in body if name.startswith("max_")] for body in server.seen]
+    assert limits == [["max_tokens"], ["max_completion_tokens"]]
+
+
+def test_a_busy_server_is_asked_again_when_it_says(server, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("qtod.generation.endpoint.time", SimpleNamespace(sleep=pauses.append))
+    server.answers += [(*failure(429, "Slow down"), ("Retry-After", wait)) for wait in ("7", "9999")]
+    server.answers.append(completion("a"))
+    assert (load_engine(server.model).complete("x"), pauses) == ("a", [7, 20])
+
+
+def test_cut_or_refused_text_is_empty(server):
+    server.answers += [*(completion("find; red", finish=why) for why in ("length", "content_filter")), completion(None)]
     engine = load_engine(server.model)
-    assert [engine.complete("x"), engine.complete("y")] == ["", ""]
+    assert [engine.complete(prompt) for prompt in "xyz"] == ["", "", ""]
 
 
 def test_choices_and_log_probabilities(server):

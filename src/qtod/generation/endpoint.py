@@ -18,7 +18,9 @@ _ROUTE = "/chat/completions"
 _TIMEOUT = httpx2.Timeout(120, connect=10)
 _THINKING_TOKENS = 2048  # a reasoning model's hidden tokens count against the limit
 _PASSING_FAULTS = (429, 500, 502, 503, 504)
-_PAUSES = (0.5, 2.0)
+_PAUSES = (0.5, 2.0)  # seconds, unless the server asks for another wait
+_LONGEST_PAUSE = 20
+_DECLINES = (400, 403, 422)  # OpenAI declines log-probabilities with a 403
 _WRAPPING = re.compile(r"^.*</think>|```[a-z]*\n|`", re.DOTALL)
 _EXAMPLE = "as in http://localhost:11434/v1#llama3.2"
 
@@ -85,16 +87,20 @@ class EndpointEngine:
 
     def _chat(self, system: str, user: str, max_tokens: int, options: Mapping[str, Any]) -> list[Candidate]:
         messages = [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": user}]
-        options = {**options, "max_completion_tokens": max_tokens + _THINKING_TOKENS}
         while True:
-            sent = {name: value for name, value in options.items() if name not in self._unsupported}
+            # Ollama silently ignores the newer name, and OpenAI's reasoning models decline the older one.
+            limit = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
+            wanted = {**options, limit: max_tokens + _THINKING_TOKENS}
+            sent = {name: value for name, value in wanted.items() if name not in self._unsupported}
             response = self._post({"model": self._model, "messages": messages, **sent})
             if response.is_success:
                 return self._candidates(response)
             reason, parameter = _fault(response)
-            if response.status_code != 400 or parameter not in sent:
+            # Many servers name the parameter only in the message.
+            blamed = next((word for word in (parameter, *re.findall(r"\w+", reason)) if word in sent), None)
+            if response.status_code not in _DECLINES or not blamed:
                 raise self._refusal(response.status_code, reason)
-            self._unsupported.add(parameter)  # reasoning models take no temperature, for one
+            self._unsupported.add(blamed)
 
     def _post(self, body: Mapping[str, Any]) -> httpx2.Response:
         pauses = iter(_PAUSES)
@@ -105,7 +111,8 @@ class EndpointEngine:
                 raise ModelError(f"Cannot reach the model at {self._shown}: {self._safe(str(error))}") from None
             if response.status_code not in _PASSING_FAULTS or (pause := next(pauses, None)) is None:
                 return response
-            time.sleep(pause)
+            asked = response.headers.get("retry-after", "")
+            time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else pause)
 
     def _candidates(self, response: httpx2.Response) -> list[Candidate]:
         try:
@@ -128,7 +135,8 @@ class EndpointEngine:
 
 def _candidate(choice: Any) -> Candidate:
     # Text that was cut short could be a valid query that lacks its last condition.
-    text = "" if choice.get("finish_reason") == "length" else choice["message"].get("content") or ""
+    cut_short = choice.get("finish_reason") in ("length", "content_filter")
+    text = "" if cut_short else choice["message"].get("content") or ""
     tokens = (choice.get("logprobs") or {}).get("content")
     log_probability = sum(token["logprob"] for token in tokens) if tokens else math.nan
     return Candidate(_WRAPPING.sub("", text).strip(), log_probability)
@@ -137,7 +145,8 @@ def _candidate(choice: Any) -> Candidate:
 def _fault(response: httpx2.Response) -> tuple[str, str]:
     """An error's message, and the parameter that it blames."""
     try:
-        error = response.json()["error"]
+        body = response.json()
+        error = body.get("error", body)  # some servers do not wrap it
         return (error, "") if isinstance(error, str) else (str(error["message"]), str(error.get("param")))
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         return response.reason_phrase, ""
