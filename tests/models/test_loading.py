@@ -22,15 +22,18 @@ from qtod.generation.weights import read_tensors
 PROMPT = "translate English to German: " + "The house is very small, and the garden is large. " * 5
 TARGET = "Das Haus ist sehr klein, und der Garten ist groß."
 RUN = """
-import contextlib, json, sys
+import contextlib, json, os, sys
 from qtod import progress
 from qtod.generation import load_engine
 
 done = {}
 class Sink:
+    @contextlib.contextmanager
     def task(self, description, total):
         done[description] = 0
-        return contextlib.nullcontext(lambda amount=1: done.update({description: done[description] + amount}))
+        yield lambda amount=1: done.update({description: done[description] + amount})
+        if description.split()[0] == os.environ.get("DIE_AFTER"):
+            os.kill(os.getpid(), 9)
 progress.report_to(Sink())
 score = load_engine(sys.argv[1]).score("a", ["b"])
 heavy = [name for name in ("torch", "transformers", "huggingface_hub") if name in sys.modules]
@@ -74,7 +77,11 @@ class Hub(BaseHTTPRequestHandler):
         self.server.requests += 1
         file = self.server.folder / self.path.rpartition("/")[2]
         if not self.path.startswith("/test/tiny/resolve/") or not file.is_file():
-            self.send_error(404)
+            faults = {"tiny": (404, "EntryNotFound"), "gated": (403, "GatedRepo"), "absent": (401, "RepoNotFound")}
+            status, code = faults[self.path.split("/")[2]]
+            self.send_response(status)
+            self.send_header("X-Error-Code", code)
+            self.end_headers()
             return b""
         body = file.read_bytes()
         self.send_response(200)
@@ -107,10 +114,12 @@ def hub(tiny, tmp_path):
         "HF_HUB_CACHE": str(tmp_path / "hub"),
         "HF_HUB_OFFLINE": "0",
         "QTOD_CACHE": str(tmp_path / "cache"),
+        "NO_PROXY": "*",
+        "no_proxy": "*",
     }
-    server.start = lambda model="test/tiny": subprocess.Popen(
+    server.start = lambda model="test/tiny", **variables: subprocess.Popen(
         [sys.executable, "-c", RUN, str(model)],
-        env=environment,
+        env=environment | variables,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -153,18 +162,28 @@ def test_a_run_killed_in_the_download_does_no_harm(hub, tiny, tmp_path):
 
 
 def test_a_run_killed_in_the_conversion_does_no_harm(hub, tiny, tmp_path):
-    process = hub.start(tiny["flan"])
-    while not list(tmp_path.glob("cache/models/*.partial/model.bin")) and process.poll() is None:
-        threading.Event().wait(0.001)
-    os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
+    hub.start(tiny["flan"], DIE_AFTER="Converting").communicate()
+    assert list(tmp_path.glob("cache/models/*.partial/model.bin"))
     assert outcome(hub.start(tiny["flan"]))["score"] == load_engine(tiny["flan"]).score("a", ["b"])
     assert not list(tmp_path.glob("cache/models/*.partial"))
 
 
-def test_an_unknown_id_is_named(hub):
-    last_line = hub.start("test/absent").communicate()[1].splitlines()[-1]
-    assert last_line.startswith("qtod.errors.ModelError: Cannot fetch the model test/absent")
+@pytest.mark.parametrize(("model", "cause"), [("test/absent", "there is no such model"), ("test/gated", "it is gated")])
+def test_a_model_that_the_hub_withholds_is_named(hub, model, cause):
+    last_line = hub.start(model).communicate()[1].splitlines()[-1]
+    assert last_line.startswith(f"qtod.errors.ModelError: Cannot fetch the model {model} from Hugging Face: {cause}")
+
+
+def test_a_model_in_shards_is_fetched_and_then_converts_with_no_network(hub, tiny, tmp_path):
+    hub.folder = shutil.copytree(tiny["flan"], tmp_path / "shards", ignore=shutil.ignore_patterns("*.safetensors"))
+    weights = read_tensors(tiny["flan"] / "model.safetensors")
+    places = {name: f"model-0000{number % 2 + 1}-of-00002.safetensors" for number, name in enumerate(weights)}
+    for shard in set(places.values()):
+        save_file({name: weights[name] for name in weights if places[name] == shard}, hub.folder / shard)
+    (hub.folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": places}))
+    online = outcome(hub.start())
+    offline = outcome(hub.start(HF_HUB_OFFLINE="1", QTOD_CACHE=str(tmp_path / "empty")))
+    assert online["score"] == offline["score"] == load_engine(tiny["flan"]).score("a", ["b"])
 
 
 def test_an_exported_folder_stands_alone(tiny, tmp_path, monkeypatch):

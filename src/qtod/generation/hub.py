@@ -2,17 +2,19 @@
 
 import io
 import json
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import RemoteEntryNotFoundError
+from huggingface_hub.errors import GatedRepoError, RemoteEntryNotFoundError
 from tqdm import tqdm
 
-from qtod import progress
+from qtod import cache, progress
 from qtod.errors import ModelError
 from qtod.generation.weights import Architecture
+
+_SHARD_LIST = "model.safetensors.index.json"
 
 
 def download(repository: str, revision: str | None) -> Path:
@@ -21,12 +23,12 @@ def download(repository: str, revision: str | None) -> Path:
     Architecture.read(folder)  # refuse another kind of model before fetching its gigabytes
     commit = folder.name
     _download_file(repository, commit, "tokenizer.json")
-    try:
-        _download_file(repository, commit, "model.safetensors")
-    except _MissingFileError:
-        index = json.loads(_download_file(repository, commit, "model.safetensors.index.json").read_bytes())
-        for shard in sorted(set(index["weight_map"].values())):
-            _download_file(repository, commit, shard)
+    if not (folder / _SHARD_LIST).exists():  # with no network the hub cannot say that the single file is missing
+        with suppress(_MissingFileError):
+            return _download_file(repository, commit, "model.safetensors").parent
+    shards = json.loads(_download_file(repository, commit, _SHARD_LIST).read_bytes())["weight_map"].values()
+    for shard in sorted(set(shards)):
+        _download_file(repository, commit, shard)
     return folder
 
 
@@ -63,6 +65,10 @@ def _download_file(repository: str, revision: str | None, name: str) -> Path:
 
 
 def _reason(error: Exception) -> str:
+    if isinstance(error, GatedRepoError):
+        return "it is gated; accept its terms there and set HF_TOKEN"
+    if getattr(error, "errno", None) in cache.DISK_FAULTS:
+        return f"{error}; set HF_HOME to download to another folder"
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 404):
         return "there is no such model or revision, or it is private"
