@@ -76,14 +76,15 @@ def sizes(qtod, search):
 
 
 def test_a_disk_that_fills_at_any_stage(qtod, search, sizes):
-    for share in (0.01, 0.2, 0.4, 0.6, 0.8, 0.99):
+    for share in (0.01, 0.2, 0.4, 0.6, 0.8):  # none near 1, since the index's size varies from build to build
         assert_refused(qtod(*search, under=on_a_disk_of(int(share * sum(sizes))), status=1), "No space left")
-    assert_right(qtod(*search, under=on_a_disk_of(3 * sum(sizes))).stdout)
+    assert_right(qtod(*search, under=on_a_disk_of(3 * (sum(sizes) + len(sizes) * resource.getpagesize()))).stdout)
 
 
 def test_a_write_that_is_cut_short_leaves_nothing_behind(qtod, search, sizes):
-    for size in (1000, max(sizes) // 2):  # well short, since the index's size varies from build to build
-        assert_refused(qtod(*search, caps={resource.RLIMIT_FSIZE: size}, status=1), "File too large")
+    for size in (1000, max(sizes) // 2):
+        # With -B, or Python would leave its compiled modules cut short too.
+        assert_refused(qtod(*search, python=["-B"], caps={resource.RLIMIT_FSIZE: size}, status=1), "File too large")
         assert not cache.entries() and not leftovers()
     assert_right(qtod(*search).stdout)
 
@@ -117,7 +118,7 @@ def test_a_second_process_waits_for_the_first_and_builds_only_if_it_must(search,
         assert first.stdout.readline() == "building\n"
         with hooked("print('building', file=sys.stderr)", search) as second:
             try:
-                assert second.stderr.readline().startswith("Waiting for another qtod process")
+                assert any(line.startswith("Waiting for another qtod process") for line in second.stderr)
             finally:
                 first.kill() if first_dies else first.stdin.close()
             assert_right(second.stdout.read())

@@ -13,6 +13,8 @@ import xlsxwriter
 from qtod.examples import BIKES
 
 CAPS = {resource.RLIMIT_DATA: 1_000_000_000, resource.RLIMIT_CPU: 10}
+# Each thread takes memory, and each of these libraries would start one for every core.
+THREADS = dict.fromkeys(("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 HEADERS = [f"c{number}" for number in range(1001)]
 
 
@@ -72,7 +74,7 @@ FILES = {
 
 
 def refusal(qtod, *arguments):
-    done = qtod(*arguments, status=1, caps=CAPS, POLARS_MAX_THREADS="2", OMP_NUM_THREADS="1")  # threads take memory
+    done = qtod(*arguments, status=1, caps=CAPS, **THREADS)
     (line,) = [line for line in done.stderr.splitlines() if not line.endswith("...")]  # progress, on a busy machine
     assert "limit" in line and not done.stdout
     return line
