@@ -1,5 +1,6 @@
 import errno
 import hashlib
+import math
 import os
 import signal
 import subprocess
@@ -10,7 +11,9 @@ from pathlib import Path
 import pytest
 
 from qtod import cache, progress
-from qtod.errors import CacheError
+from qtod.cache import hashes
+from qtod.cache.manifest import MANIFEST
+from qtod.errors import CacheError, ModelError
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +44,7 @@ def test_an_entry_is_built_once_and_is_private(root):
 
 @pytest.mark.parametrize(
     ("name", "damage"),
-    [("data", "cont"), ("data", "CONTENT"), ("data", None), (cache.MANIFEST, "{"), (cache.MANIFEST, "[]")],
+    [("data", "cont"), ("data", "CONTENT"), ("data", None), (MANIFEST, "{"), (MANIFEST, "[]")],
 )
 def test_a_damaged_entry_is_rebuilt(name, damage):
     file = cache.build_once("k", "a", fill) / name
@@ -92,6 +95,14 @@ def test_a_full_disk_is_named_and_the_next_run_works(root):
     assert cache.build_once("k", "a", fill).is_dir()
 
 
+def test_another_full_disk_is_not_blamed_on_the_cache():
+    def download(folder):
+        raise ModelError(f"Cannot fetch the model: {os.strerror(errno.ENOSPC)}")
+
+    with pytest.raises(ModelError, match="Cannot fetch"):
+        cache.build_once("k", "a", download)
+
+
 def test_a_read_only_cache_opens_what_it_has(monkeypatch, tmp_path):
     def refuse(*_, **__):  # permissions would not stop a test that runs as root
         raise OSError(errno.EROFS, os.strerror(errno.EROFS))
@@ -118,9 +129,9 @@ def test_clear_and_discard_leave_what_is_not_ours(root):
 
 
 def test_a_content_key_is_remembered_until_the_file_changes(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "_COARSEST_FILE_CLOCK_NS", -1)
-    read, digest = [], cache._digest
-    monkeypatch.setattr(cache, "_digest", lambda path: read.append(path) or digest(path))
+    monkeypatch.setattr(hashes, "_COARSEST_FILE_CLOCK_NS", -math.inf)
+    read, digest = [], hashes.file_digest
+    monkeypatch.setattr(hashes, "file_digest", lambda path: read.append(path) or digest(path))
     file = tmp_path / "t.csv"
     file.write_text("one")
     assert cache.content_key(file) == cache.content_key(file) == hashlib.sha256(b"one").hexdigest()

@@ -1,15 +1,16 @@
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import qtod
 from qtod import cache
+from qtod.cache.manifest import MANIFEST
 from qtod.catalog import Catalog, identity
 from qtod.errors import SettingsError, TableError
 from qtod.request import Request
@@ -38,11 +39,10 @@ def stored_bytes(folder):
 
 
 def test_a_cached_table_opens_without_its_file_being_read(shop, monkeypatch):
-    later = time.time_ns() + 10**10
-    monkeypatch.setattr(cache.time, "time_ns", lambda: later)  # the digest of a file just written is not trusted
+    monkeypatch.setattr("qtod.cache.hashes._COARSEST_FILE_CLOCK_NS", -math.inf)  # trust a file just written
     Catalog.from_source(shop)
     monkeypatch.setattr("qtod.catalog.indexing.read_visible", None)
-    monkeypatch.setattr("qtod.cache._digest", None)
+    monkeypatch.setattr("qtod.cache.hashes.file_digest", None)
     assert count(Catalog.from_source(shop)) == 2
 
 
@@ -55,13 +55,14 @@ def test_a_changed_file_replaces_its_entry_and_the_old_catalog_still_answers(sho
     assert len(cache.entries()) == 1
 
 
-@pytest.mark.parametrize("part", ["lexicon", "table/cells.arrow", "index/meta.json", "index/ranks.bin", cache.MANIFEST])
+@pytest.mark.parametrize("part", ["lexicon", "table/cells.arrow", "index/meta.json", "index/ranks.bin", MANIFEST])
 @pytest.mark.parametrize("damage", ["zeroed", "removed"])
 def test_a_corrupt_entry_is_rebuilt(shop, part, damage):
     Catalog.from_source(shop)
     file = cache.entries()[0].path / part
     if damage == "zeroed":
         file.write_bytes(bytes(file.stat().st_size))
+        os.utime(file, (1, 1))  # the file system's clock may not have moved since the build
     else:
         file.unlink()
     assert count(Catalog.from_source(shop)) == 2
@@ -105,11 +106,13 @@ def test_two_installs_share_an_index_until_their_code_differs(tmp_path, monkeypa
     monkeypatch.setattr(identity, "__file__", str(copy / "catalog" / "identity.py"))
     assert key() == installed
     (copy / "text.py").write_text("FILLER = ()")
-    assert key() != installed
+    assert (edited := key()) != installed
+    (copy / "retrieval" / "opensearch" / "upload.py").write_text("")
+    assert key() != edited
 
 
-def test_the_embedded_index_needs_no_cluster_client(shop):
+def test_the_embedded_index_needs_no_cluster_client(shop, dead_node):
     code = "import sys; sys.modules['opensearchpy'] = None; from qtod.catalog import Catalog as C; "
-    code += "print(len(C.from_source(sys.argv[1]).table)); C.from_source(sys.argv[1], retriever='http://127.0.0.1:1')"
-    child = subprocess.run([sys.executable, "-c", code, shop], capture_output=True, text=True)
+    code += "print(len(C.from_source(sys.argv[1]).table)); C.from_source(sys.argv[1], retriever=sys.argv[2])"
+    child = subprocess.run([sys.executable, "-c", code, shop, dead_node], capture_output=True, text=True)
     assert child.stdout == "3\n" and 'pip install ".[cluster]"' in child.stderr

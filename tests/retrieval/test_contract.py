@@ -3,6 +3,7 @@
 import math
 import random
 from collections import defaultdict
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
@@ -133,9 +134,9 @@ def small_limits(monkeypatch):
         "lexicon._PART_ENTRIES": 100,
         "postings._COMMON_ROWS": 40,
         "ranks._FEW_ROWS": 4,
-        "opensearch.PAGE_ROWS": 50,
-        "opensearch._ROWS_PER_SHARD": 100,
-        "opensearch._BULK_BYTES": 5_000,
+        "opensearch.retriever._PAGE_ROWS": 50,
+        "opensearch.upload._ROWS_PER_SHARD": 100,
+        "opensearch.upload._BULK_BYTES": 5_000,
     }
     for name, value in limits.items():
         monkeypatch.setattr(f"qtod.retrieval.{name}", value)
@@ -208,6 +209,24 @@ def test_more_than_65_000_distinct_values(retriever):
     assert (found.total, found.groups, found.tallies[0]) == (size - 1, size - 3, (str(size - 3), 3))
     assert catalog.look_up(Request.parse("total of price; price over 0")).figure == frame["price"].sum()
     assert catalog.look_up(Request.parse("find; highest price; top 2")).rows == (size - 3, size - 2)
+
+
+@pytest.mark.parametrize("months", [[], ["March 2016", "June 2019"]])
+def test_the_weekdays_of_ten_years(retriever, months):
+    days = [date(2015, 1, 1) + timedelta(step) for step in range(0, 3600, 9)]
+    rows = [{"name": f"Talk {number}", "date": cell} for number, cell in enumerate([*map(str, days), *months, None])]
+    catalog = Catalog.from_source(rows, retriever=retriever)
+    assert catalog.table.column("date").ranged == bool(months)
+    weekdays = sum(day.weekday() < 5 for day in days)
+    assert catalog.look_up(Request.parse("count; date is weekday")).total == weekdays + len(months)
+
+
+def test_very_long_words_and_ids(retriever):
+    rows = [{"name": "x" * 70_000, "gene": "acgt" * 100}, {"name": "x" * 70_001, "gene": "acgt" * 101}]
+    catalog = Catalog.from_source(rows, settings=Settings(naming_column="name"), retriever=retriever)
+    assert len(catalog.table.ids[1]) > 70_000
+    for filter in (Ids((catalog.table.ids[1],)), Contains("gene", (rows[1]["gene"],))):
+        assert catalog.retriever.select(filter, limit=5) == (1, [1])
 
 
 def test_the_lexicon_counts_across_batches(retriever, small_limits, tmp_path):

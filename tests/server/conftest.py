@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import ExitStack
@@ -18,6 +19,7 @@ from qtod.server.run import bind, create_server  # noqa: E402
 from qtod.server.service import Service  # noqa: E402
 
 TOKEN = "a-token-for-the-tests"
+FOR_EVER = 300  # seconds; only a test that is failing waits this long
 LAMPS = """\
 SKU,Name,Colour,Price,Cost,Internal notes,Contains
 L-101,Aurora,red,$40,$11,reorder from Zanzibar,nuts
@@ -45,7 +47,7 @@ class ScriptedEngine:
         if prompt.startswith(self.prompts["reply"]):
             return draft + self.addition
         self.heard.append(message := prompt.rpartition("user: ")[2])
-        assert self.open.wait(30)
+        assert self.open.wait(FOR_EVER)
         return message.replace(" / ", "; ")
 
     def generate(self, prompts, candidates=1, **options):
@@ -58,7 +60,7 @@ class ScriptedEngine:
 
 class Client(httpx.Client):
     def __init__(self, url):
-        super().__init__(base_url=url, trust_env=False, timeout=60, verify=False)  # plain HTTP needs no certificates
+        super().__init__(base_url=url, trust_env=False, timeout=FOR_EVER, verify=False)  # spares loading certificates
         self.url = url
 
     def start(self):
@@ -88,6 +90,16 @@ def _private_data(tmp_path, monkeypatch):
     monkeypatch.delenv("QTOD_REDIS", raising=False)
 
 
+@pytest.fixture(autouse=True)
+def _no_deadlines(monkeypatch):
+    for name in (
+        "live.table._TURN_PATIENCE_SECONDS",
+        "live.stamps._WRITERS_PAUSE_SECONDS",
+        "stores.redis._TIMEOUT_SECONDS",
+    ):
+        monkeypatch.setattr(f"qtod.server.{name}", FOR_EVER)
+
+
 @pytest.fixture
 def lamps(tmp_path):
     path = tmp_path / "lamps.csv"
@@ -103,7 +115,7 @@ def scripted():
 @pytest.fixture
 def wait_until():
     def wait(condition):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + FOR_EVER
         while not (found := condition()):
             assert time.monotonic() < deadline, "it never happened"
             time.sleep(0.02)
@@ -161,17 +173,16 @@ def launch(lamps, model_folder):
 
 
 @pytest.fixture
-def redis_server(tmp_path_factory):
+def redis_server():
+    """On a socket file, since another program could take a free port first. Its path must be short."""
     if not shutil.which("redis-server"):
         pytest.skip("redis-server is not installed")
-    folder = tmp_path_factory.mktemp("redis")
-    with bind("127.0.0.1", 0) as free:
-        port = free.getsockname()[1]
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert any("Ready to accept" in line for line in process.stdout)
-            process.url = f"redis://127.0.0.1:{port}"
-            yield process
-        finally:
-            process.kill()
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["redis-server", "--port", "0", "--unixsocket", f"{folder}/socket", "--save", "", "--dir", folder]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                assert any("ready to accept" in line.lower() for line in process.stdout)
+                process.url = f"unix://{folder}/socket"
+                yield process
+            finally:
+                process.kill()

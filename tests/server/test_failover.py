@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from qtod.retrieval.cluster import Cluster
+from qtod.retrieval.opensearch import Cluster
 
 pytestmark = pytest.mark.skipif(not os.environ.get("QTOD_TEST_FAILOVER"), reason="QTOD_TEST_FAILOVER=1 starts 3 nodes")
 

@@ -1,13 +1,14 @@
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from qtod.server.config import MAX_BODY_BYTES, REMOTE_RATE
-from qtod.server.disk import owner_token
 from qtod.server.errors import Refusal, ServerError
 from qtod.server.live.private import looks_private
+from qtod.server.owner import owner_token
 from qtod.server.rate import RateLimit
 from qtod.server.workers import Workers
 
@@ -57,7 +58,8 @@ def test_large_and_malformed_messages_never_reach_the_model(client, scripted):
     assert not scripted.heard
 
 
-def test_the_rate_is_limited_for_all_but_the_owner(serve):
+def test_the_rate_is_limited_for_all_but_the_owner(serve, monkeypatch):
+    monkeypatch.setattr("qtod.server.guard.RateLimit", partial(RateLimit, clock=lambda: 0))
     client = serve(rate=2)
     answers = [client.post("/v1/conversations") for _ in range(3)]
     assert [answer.status_code for answer in answers] == [201, 201, 429] and answers[2].headers["retry-after"]
@@ -76,14 +78,15 @@ def test_the_default_rate_spares_this_machine_and_refills():
     limit.take("2001:db8::ffff")
 
 
-@pytest.mark.parametrize("workers", [Workers(2, queue=2), Workers(2, queue=9, max_wait=0.2)], ids=["full", "slow"])
-def test_overload_is_refused_while_accepted_turns_finish(client, scripted, wait_until, workers):
+@pytest.mark.parametrize("queue", [2, 9], ids=["full", "slow"])
+def test_overload_is_refused_while_accepted_turns_finish(client, scripted, wait_until, queue):
     conversations = [client.start() for _ in range(3)]
-    client.service.workers = workers
+    client.service.workers = workers = Workers(2, queue)
     scripted.open.clear()
     with ThreadPoolExecutor(2) as pool:
         accepted = [pool.submit(client.say, "count", conversation) for conversation in conversations[:2]]
         wait_until(lambda: len(scripted.heard) == 2)
+        workers._max_wait = 0  # only now, so that the first two were not turned away
         refused = client.tell("count", conversations[2])
         assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
         assert client.get("/health").status_code == 200

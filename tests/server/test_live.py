@@ -52,10 +52,38 @@ def test_a_broken_file_leaves_the_last_good_table(client, lamps, spoil):
 def test_a_file_is_not_read_while_its_writer_pauses_between_lines(client, lamps):
     lines = lamps.read_text().splitlines(keepends=True)
     with lamps.open("w") as file:
-        file.writelines(lines[:3])
+        file.writelines([lines[0], lines[-1], "L-107,Glow,red,$5,$1," + "longer than the whole file was " * 9 + ",\n"])
         file.flush()
         assert client.search("count")["total"] == 6
     assert client.search("count")["total"] == 2
+
+
+def test_a_file_that_is_written_in_parts_is_served_only_when_it_is_whole(client, lamps):
+    lines = lamps.read_text().replace("$25", "$26").splitlines(keepends=True)
+    lamps.write_text("".join(lines[:3]))
+    assert client.column("Price")["Beacon"] == "$25" and client.get("/health").json() == {"status": "stale"}
+    assert client.own("PATCH", "rows/L-106", {"Price": "$1"}).status_code == 200
+    with lamps.open("a") as file:
+        file.writelines(lines[3:])
+    prices = client.column("Price")
+    assert (prices["Beacon"], prices["Flare"], client.get("/health").json()) == ("$26", "$1", {"status": "ok"})
+
+
+def test_a_file_whose_last_rows_stay_away_has_lost_them(client, lamps, monkeypatch):
+    lamps.write_text(lamps.read_text().partition("L-103")[0])
+    assert client.search("count")["total"] == 6
+    monkeypatch.setattr("qtod.server.live.stamps._WRITERS_PAUSE_SECONDS", 0)
+    assert client.search("count")["total"] == 2 and client.get("/health").json() == {"status": "ok"}
+
+
+def test_a_passing_fault_under_another_servers_edit_is_forgotten(serve, monkeypatch):
+    first, second = serve(), serve()
+    first.own("DELETE", "rows/L-101").raise_for_status()
+    with monkeypatch.context() as patch:
+        patch.setattr("qtod.catalog.Catalog.from_table", None)
+        assert second.get("/health").json() == {"status": "stale"}
+    second.service.tables[0]._retry_at = 0
+    assert second.search("count")["total"] == 5 and second.get("/health").json() == {"status": "ok"}
 
 
 def test_no_request_fails_or_sees_a_mixture_while_the_table_changes(client, lamps):
@@ -131,7 +159,8 @@ def test_the_later_change_to_a_cell_wins(client, lamps):
 def test_an_edit_outlives_a_file_that_lacks_its_row_for_a_while(client, lamps):
     whole = lamps.read_text()
     client.own("PATCH", "rows/L-106", {"Price": "$1"})
-    lamps.write_text(whole.partition("L-106")[0])
+    lamps.with_name("new").write_text(whole.partition("L-106")[0])
+    lamps.with_name("new").replace(lamps)  # a file that is renamed into place is whole, so it is served at once
     assert "Flare" not in client.column("Price")
     lamps.write_text(whole)
     assert client.column("Price")["Flare"] == "$1"

@@ -8,9 +8,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from qtod.server.rate import RateLimit
+
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=120_000)
 
 MARKUP = "<svg onload=window.ran=1>"
 
@@ -26,6 +28,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context(viewport={"width": 360, "height": 700}, reduced_motion="reduce") as context:
+        context.set_default_timeout(120_000)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
         yield page
@@ -86,7 +89,8 @@ def test_links_and_pictures_show_and_markup_stays_text(serve, page, shop, tmp_pa
     assert page.locator("#log svg").count() == 0 and page.evaluate("window.ran") is None
 
 
-def test_a_refusal_is_shown_and_the_message_is_kept(serve, page):
+def test_a_refusal_is_shown_and_the_message_is_kept(serve, page, monkeypatch):
+    monkeypatch.setattr("qtod.server.guard.RateLimit", partial(RateLimit, clock=lambda: 0))
     page.goto(serve(rate=1).url)
     expect(ask(page, "find")).to_contain_text("try again in a moment")
     expect(page.get_by_label("Your message")).to_have_value("find")

@@ -94,3 +94,13 @@ def test_rasa_keeps_each_sender_apart(client):
     assert "which one" in rasa(client, follow_up, "ann")[0]["text"]
     streamed = client.post("/webhooks/rest/webhook?stream=true", json={"sender": 7, "message": "count"})
     assert [json.loads(line)["recipient_id"] for line in streamed.text.splitlines()] == ["7"]
+
+
+def test_rasa_takes_json_of_any_content_type_and_the_start_of_a_session(client, scripted):
+    path, body = "/webhooks/rest/webhook", json.dumps({"sender": "ann", "message": "find / red", "metadata": {}})
+    for headers in ({}, {"Content-Type": "application/x-www-form-urlencoded"}):
+        assert "Comet" in client.post(path, content=body, headers=headers).json()[0]["text"]
+    assert rasa(client, "/session_start", "ann") == [] and len(scripted.heard) == 2
+    for wrong in (b"{", b"{}", rb'{"message": "\ud800"}'):
+        refused = client.post(path, content=wrong)
+        assert refused.status_code == 422 and refused.json()["error"]["message"].startswith("body")

@@ -44,6 +44,14 @@ def test_redis_alone_carries_conversations_and_its_loss_is_a_503(serve, redis_se
     assert first.tell("count", conversation).status_code == first.get("/health").status_code == 503
 
 
-def test_a_wrong_redis_url_is_one_line():
-    with pytest.raises(ServerError, match="the Redis URL is wrong"):
-        open_store("a", 1, "nonsense")
+def test_a_connection_that_redis_has_closed_costs_no_request(redis_server):
+    store, other = open_store("a", 600, redis_server.url), open_store("b", 600, redis_server.url)
+    assert other._run("CLIENT", "KILL", "TYPE", "normal") == 1
+    assert store.swap("x", None, "1")
+
+
+@pytest.mark.parametrize("wrong", ["nonsense", "redis://me:hunter2/x@host", "unix://{folder}/absent?colour=red"])
+def test_a_wrong_redis_url_is_one_line_with_no_password(wrong, tmp_path):
+    with pytest.raises(ServerError, match="the Redis URL is wrong") as raised:
+        open_store("a", 1, wrong.format(folder=tmp_path))
+    assert "hunter2" not in str(raised.value)

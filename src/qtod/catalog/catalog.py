@@ -58,9 +58,11 @@ class Catalog:
         settings: Settings | None = None,
         today: Callable[[], date] = date.today,
         retriever: str | None = None,
+        edited_file: str | None = None,
     ) -> Catalog:
-        """With nothing written to the cache."""
-        return cls(*index_table(table, retriever), settings or Settings(), today)
+        """With nothing written to the cache. On a cluster, a table counts as a version of its `edited_file`."""
+        settings = settings or Settings()
+        return cls(*index_table(table, settings, retriever, edited_file), settings, today)
 
     def look_up(self, request: Request, shown: Shown = _NOTHING_SHOWN, lasting: Sequence[Clause] = ()) -> Findings:
         """Raises `Unreadable` where the table cannot answer."""

@@ -13,7 +13,14 @@ from qtod.errors import TableError
 from qtod.settings import Settings
 from qtod.tables import Table, split_source
 
-_INDEXING_CODE = ("text.py", "units.py", "tables/**/*.py", "retrieval/*.py", "catalog/hiding.py", "catalog/indexing.py")
+_INDEXING_CODE = (
+    "text.py",
+    "units.py",
+    "tables/**/*.py",
+    "retrieval/**/*.py",
+    "catalog/hiding.py",
+    "catalog/indexing.py",
+)
 _HASHED_ROWS = 100_000
 
 
@@ -29,6 +36,11 @@ def file_key(source: str | Path, name: str | None, settings: Settings) -> str:
     return json.dumps(
         [_code_key(), _content_key(path), path.name, part, name, settings.naming_column, hidden], sort_keys=True
     )
+
+
+def hiding_key(settings: Settings, content_key: str) -> str:
+    """Where rows are hidden by their cells, any change to the content may hide another."""
+    return content_key if settings.hidden_rows else json.dumps(sorted(settings.hidden_columns))
 
 
 def table_key(table: Table) -> str:

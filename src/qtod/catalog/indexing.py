@@ -9,10 +9,10 @@ import polars as pl
 
 from qtod import cache, progress
 from qtod.catalog.hiding import read_visible
-from qtod.catalog.identity import file_key, file_owner, table_key
-from qtod.retrieval.cluster import Cluster
+from qtod.catalog.identity import file_key, file_owner, hiding_key, table_key
 from qtod.retrieval.embedded import EmbeddedIndex
 from qtod.retrieval.lexicon import Lexicon, LexiconBuilder
+from qtod.retrieval.opensearch import Cluster, OpenSearchIndex, Version
 from qtod.retrieval.protocol import Retriever
 from qtod.retrieval.terms import BATCH_ROWS, documents
 from qtod.settings import Settings
@@ -27,9 +27,10 @@ class Indexed(NamedTuple):
     retriever: Retriever
 
 
-def index_table(table: Table, retriever: str | None) -> Indexed:
+def index_table(table: Table, settings: Settings, retriever: str | None, edited_file: str | None = None) -> Indexed:
     if cluster := _cluster(retriever):
-        return Indexed(table, _lexicon(table), _on_cluster(cluster, table, table.name, table_key(table)))
+        owner = file_owner(edited_file) if edited_file else table.name
+        return Indexed(table, _lexicon(table), _on_cluster(cluster, table, settings, owner, table_key(table)))
     return _embedded(table, None)
 
 
@@ -47,7 +48,10 @@ def index_file(source: str | Path, name: str | None, settings: Settings, retriev
     key, owner = file_key(source, name, settings), file_owner(source)
     folder = cache.build_once("tables", key + EMBEDDED * (not cluster), store, owner=owner)
     table = open_table(folder / "table")
-    index = _on_cluster(cluster, table, owner, key) if cluster else EmbeddedIndex.open(table, folder / "index")
+    if cluster:
+        index = _on_cluster(cluster, table, settings, owner, key)
+    else:
+        index = EmbeddedIndex.open(table, folder / "index")
     return Indexed(table, Lexicon.open(table, folder / "lexicon"), index)
 
 
@@ -55,10 +59,8 @@ def _cluster(retriever: str | None) -> Cluster | None:
     return None if retriever in (None, EMBEDDED) else Cluster(str(retriever))
 
 
-def _on_cluster(cluster: Cluster, table: Table, owner: str, key: str) -> Retriever:
-    from qtod.retrieval.opensearch import OpenSearchIndex
-
-    return OpenSearchIndex(cluster, table, partial(_batches, table), owner, key)
+def _on_cluster(cluster: Cluster, table: Table, settings: Settings, owner: str, key: str) -> Retriever:
+    return OpenSearchIndex(cluster, table, partial(_batches, table), Version(owner, hiding_key(settings, key), key))
 
 
 def _embedded(table: Table, folder: Path | None) -> Indexed:

@@ -1,6 +1,6 @@
 """From whatever a user gives as tables to one catalog for each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,18 @@ def open_catalogs(
     if isinstance(settings, str | Path):
         settings = Settings.load(Path(settings))
     catalogs = [Catalog.from_source(source, name, settings, retriever) for name, source in _sources(tables, name)]
+    distinct_names(catalogs)
+    return catalogs
+
+
+def distinct_names(catalogs: Iterable[Catalog]) -> list[str]:
+    """Raises unless there are some, and they all differ."""
     names = [catalog.table.name for catalog in catalogs]
     if not names:
         raise TableError("no table was given")
     if len(set(names)) < len(names):
         raise TableError(f"the tables need different names, but they are called {', '.join(names)}")
-    return catalogs
+    return names
 
 
 def _sources(tables: Sequence[Any], name: str | None) -> Iterator[tuple[str | None, Any]]:

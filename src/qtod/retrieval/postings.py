@@ -16,6 +16,7 @@ from qtod.errors import CacheError
 from qtod.retrieval import bitsets
 from qtod.retrieval.arrays import Arrays, open_arrays, save_arrays
 from qtod.retrieval.bitsets import Bits
+from qtod.retrieval.terms import id_key
 
 _WRITER_BYTES = 200_000_000
 # Each row that tantivy returns costs a Python object, so the rows of a common term are kept as bits instead.
@@ -67,7 +68,7 @@ class Postings:
         return self._rows(Query.term_query(self._schema, field, term, "basic"), self._searcher.doc_freq(field, term))
 
     def with_ids(self, ids: Sequence[str]) -> Bits:
-        return self._rows(Query.term_set_query(self._schema, "id", list(ids)), len(ids))
+        return self._rows(Query.term_set_query(self._schema, "id", list(map(id_key, ids))), len(ids))
 
     def _with_phrase(self, field: str, terms: tuple[str, ...]) -> Bits:
         at_most = min(self._searcher.doc_freq(field, term) for term in terms)

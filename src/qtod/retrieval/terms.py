@@ -1,5 +1,6 @@
 """How cells become the terms and keys that every back end indexes."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ DENIED = "!"  # marks a word that its cell denies, so that "nuts" does not find 
 SHORT_NAME = "~"  # marks the key of a name without its subtitle
 FILLED = "*"  # the key of every cell that says something
 _MAX_KEY = 200
+_MAX_ID = 1000
 
 _SEPARATOR = re.compile(r"[;|\n]|(?<!\d)[,/]|[,/](?!\d)")
 _SUBTITLE = re.compile(r"\s*(?:[(\[]|: | - ).*")
@@ -37,6 +39,11 @@ def key_of(text: str) -> str:
     if len(stems) > 1 and stems[0] == "the":
         stems = stems[1:]
     return "".join(f"{stem}_" if stem[0].isdigit() else stem for stem in stems)[:_MAX_KEY]
+
+
+def id_key(row_id: str) -> str:
+    """A row's id as it is indexed. tantivy drops a term of over 65,530 bytes, and Lucene refuses half of that."""
+    return row_id if len(row_id) <= _MAX_ID else hashlib.sha256(row_id.encode()).hexdigest()
 
 
 def terms_of(text: str) -> tuple[str, ...]:
@@ -106,6 +113,8 @@ def documents(table: Table) -> Iterator[pl.DataFrame]:
     strings = pl.List(pl.String)
     for start in range(0, len(table), BATCH_ROWS):
         ids = table.ids.slice(start, BATCH_ROWS)
+        if (ids.str.len_chars() > _MAX_ID).any():
+            ids = pl.Series([id_key(row_id) for row_id in ids])
         fields = {"row": pl.int_range(start, start + len(ids), eager=True), "id": ids}
         for index, column in enumerate(table.columns):
             if is_text(column) or column == table.naming:

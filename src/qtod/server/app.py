@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 
-from qtod.server import faults
+from qtod.server import error_responses
 from qtod.server.guard import Guard
 from qtod.server.routes import conversations, openai, page, rasa, rows, status, tables
 from qtod.server.service import Service
@@ -17,8 +17,8 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     for resource in (conversations, tables, openai, rasa, rows, status, page):
         app.include_router(resource.router)
-    for error in faults.HANDLED:
-        app.add_exception_handler(error, faults.handle)
+    for error in error_responses.HANDLED:
+        app.add_exception_handler(error, error_responses.handle)
     app.add_middleware(Guard, service=service)
     if origins := service.config.allowed_origins:  # outermost, so that a page can read a refusal too
         app.add_middleware(

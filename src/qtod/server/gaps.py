@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from qtod.dialogue import Reply
-from qtod.server.disk import Database
+from qtod.server.database import Database
 
 MAX_ENTRIES = 10_000
 

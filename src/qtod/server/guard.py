@@ -1,6 +1,5 @@
 """The checks that every request passes before any route sees it."""
 
-import secrets
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -8,10 +7,12 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from qtod.server.addresses import client_of, is_loopback, parse_address
 from qtod.server.config import MAX_BODY_BYTES
+from qtod.server.error_responses import refused
 from qtod.server.errors import Refusal
-from qtod.server.faults import refused
-from qtod.server.rate import RateLimit, is_loopback, parse_address
+from qtod.server.owner import is_owner
+from qtod.server.rate import RateLimit
 from qtod.server.service import Service
 
 _LIMITED = ("/v1/", "/webhooks/")
@@ -31,6 +32,7 @@ class Guard:
         size = 0
 
         async def receive_within_limit() -> Message:
+            """Starlette's own limit answers in plain text, and does not say what the limit is."""
             nonlocal size
             message = await receive()
             if (size := size + len(message.get("body", b""))) > MAX_BODY_BYTES:
@@ -70,15 +72,6 @@ class Guard:
 
     def _is_welcome(self, origin: str) -> bool:
         return not {origin, "*"}.isdisjoint(self._config.allowed_origins) or _host_of(origin) in self._named
-
-
-def is_owner(headers: Headers, token: str) -> bool:
-    scheme, _, given = headers.get("authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode(), token.encode())
-
-
-def client_of(scope: Scope) -> str:
-    return str(scope["client"][0]) if scope.get("client") else ""
 
 
 def _host_of(url: str) -> str:

@@ -4,8 +4,9 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import IPv6Address, ip_network
 
+from qtod.server.addresses import is_loopback, parse_address
 from qtod.server.config import REMOTE_RATE
 from qtod.server.errors import Refusal
 
@@ -34,16 +35,3 @@ class RateLimit:
         if left < 1:
             wait = math.ceil((1 - left) * 60 / rate)
             raise Refusal(429, f"the limit is {rate:,} requests a minute; try again in a moment", wait)
-
-
-def parse_address(host: str) -> IPv4Address | IPv6Address | None:
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
-
-
-def is_loopback(host: str) -> bool:
-    address = parse_address(host)
-    return address.is_loopback if address else host == "localhost"

@@ -7,11 +7,11 @@ import uvicorn
 
 from qtod import progress
 from qtod.generation import Engine
+from qtod.server.addresses import is_loopback
 from qtod.server.app import create_app
 from qtod.server.config import Config
 from qtod.server.disk import data_folder
 from qtod.server.errors import ServerError
-from qtod.server.rate import is_loopback
 from qtod.server.service import Service
 
 _KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual minute, so that the proxy closes first

@@ -5,18 +5,19 @@ from contextlib import suppress
 from copy import copy
 
 from qtod.assistant import Assistant
-from qtod.catalog import Catalog
+from qtod.catalog import Catalog, distinct_names
 from qtod.dialogue import MAX_MESSAGE_CHARACTERS, Reply, State, check_message
-from qtod.errors import MessageError, TableError
+from qtod.errors import MessageError
 from qtod.generation import Engine
 from qtod.server.config import WORKERS, Config
 from qtod.server.conversations import Conversations
-from qtod.server.disk import absolute, digest, owner_token
+from qtod.server.disk import absolute, digest
 from qtod.server.errors import Refusal, ServerError
 from qtod.server.gaps import Gaps
 from qtod.server.histories import Histories
 from qtod.server.live.table import LiveTable
 from qtod.server.metrics import Metrics
+from qtod.server.owner import owner_token
 from qtod.server.stores import open_store
 from qtod.server.workers import Workers
 from qtod.tables import table_sources
@@ -29,9 +30,7 @@ class Service:
         self.token, self.token_place = owner_token()
         sources = [source for table in config.tables for source in table_sources(table)]
         self.tables = [LiveTable(source, config.settings, config.retriever) for source in sources]
-        names = [live.catalog.table.name for live in self.tables]
-        if len(set(names)) < len(names):
-            raise TableError(f"the tables need different names, but they are called {', '.join(names)}")
+        names = distinct_names(live.catalog for live in self.tables)
 
         here = digest(sorted(map(absolute, sources)))
         site = digest(sorted(names)) if config.redis else here  # servers may mount the same tables at other paths

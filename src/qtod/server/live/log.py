@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from filelock import FileLock
 
-from qtod.server.disk import Database, absolute, digest
+from qtod.server.database import Database
+from qtod.server.disk import absolute, digest
 
 Cells = dict[str, Any]
 

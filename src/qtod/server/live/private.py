@@ -1,8 +1,11 @@
 """Columns that an owner is unlikely to want visitors to see."""
 
+import json
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
+from qtod.catalog import Catalog
 from qtod.settings import Settings
 from qtod.text import label_of, tokens
 
@@ -26,3 +29,17 @@ def private_headers(headers: Iterable[str], settings: Settings) -> list[str]:
 
 def looks_private(header: str) -> bool:
     return bool(_PRIVATE.search(_PAID_BY_THE_VISITOR.sub("", " ".join(tokens(label_of(header))))))
+
+
+def columns_notice(catalog: Catalog, private: list[str], settings_path: Path) -> list[str]:
+    """Who can see what, for the owner."""
+    table = catalog.table
+    lines = [f"{table.name}: {len(table):,} rows. Public columns: {', '.join(table.cells.columns)}."]
+    if private:
+        lines.append(f"  Hidden because they look private: {', '.join(private)}.")
+        costs = [header for header in private if "cost" in label_of(header)]
+        if costs and not any(column.money for column in table.columns):
+            lines.append(f'  No price is public: until you list "{costs[0]}", nobody can ask what things cost.')
+        listed = json.dumps([*catalog.settings.public_columns, (costs or private)[0]], ensure_ascii=False)
+        lines.append(f"  To show one, put this line at the top of {settings_path}: public_columns = {listed}")
+    return lines

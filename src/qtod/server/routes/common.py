@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from qtod.dialogue import Reply, State
 from qtod.server.errors import Refusal
-from qtod.server.guard import is_owner
+from qtod.server.owner import is_owner
 from qtod.server.service import Service
 
 # Any constraint makes pydantic refuse a lone surrogate, which JSON can carry and UTF-8 cannot.

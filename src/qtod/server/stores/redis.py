@@ -36,9 +36,11 @@ class RedisStore:
                 socket_connect_timeout=_TIMEOUT_SECONDS,
                 retry=Retry(NoBackoff(), 0),  # a swap that is sent twice would pass for another server's
             )
-        except ValueError as error:
-            raise ServerError(f"the Redis URL is wrong: {error}") from error
-        self._run("PING")
+            self._run("PING")
+        except (ValueError, TypeError):  # the client's own words may quote a password
+            raise ServerError(
+                "the Redis URL is wrong; write it as redis://host:6379, with any password percent-encoded"
+            ) from None
 
     def get(self, key: str) -> str | None:
         found: str | None = self._run("GET", self._named(key))

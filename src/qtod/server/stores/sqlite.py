@@ -2,7 +2,7 @@
 
 import time
 
-from qtod.server.disk import Database
+from qtod.server.database import Database
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value TEXT NOT NULL, expires REAL NOT NULL);

@@ -10,11 +10,11 @@ from qtod.errors import RetrieverError, how_to_install
 
 PATIENCE_SECONDS = 30.0  # a cluster takes a few seconds to notice a lost node and elect a leader
 SEARCH_SECONDS = 10.0
-_PAUSE_SECONDS = 0.2
-_PASSING_FAULTS = (429, 500, 502, 503, 504)
+PAUSE_SECONDS = 0.2
+PASSING_FAULTS = (429, 500, 502, 503, 504)
 
 
-class Refusal(RetrieverError):
+class Declined(RetrieverError):
     """The cluster understood a request and declined it."""
 
     def __init__(self, message: str, kind: str) -> None:
@@ -64,22 +64,23 @@ class Cluster:
                 return self._client.transport.perform_request(method, path, params=options, body=body)
             except TransportError as error:
                 unreachable = not isinstance(error.status_code, int)
-                if not unreachable and error.status_code not in _PASSING_FAULTS:
-                    raise self._refusal(error) from None
+                if not unreachable and error.status_code not in PASSING_FAULTS:
+                    raise self._declined(error) from None
                 if attempts >= self._nodes and time.monotonic() >= deadline:
                     raise RetrieverError(f"cannot reach OpenSearch at {self.name}: {_reason(error)}") from None
             except OpenSearchException:
                 raise self._stranger() from None
             if attempts >= self._nodes:
-                time.sleep(_PAUSE_SECONDS)
+                time.sleep(PAUSE_SECONDS)
 
     def _stranger(self) -> RetrieverError:
         return RetrieverError(f"the server at {self.name} does not answer as OpenSearch does")
 
-    def _refusal(self, error: Any) -> Refusal:
+    def _declined(self, error: Any) -> Declined:
         if error.status_code in (401, 403):
-            return Refusal(f"OpenSearch at {self.name} refused access ({error.status_code}); check the login", "login")
-        return Refusal(f"OpenSearch at {self.name} refused a request: {_reason(error)}", str(error.error))
+            message = f"OpenSearch at {self.name} refused access ({error.status_code}); check the login"
+            return Declined(message, "login")
+        return Declined(f"OpenSearch at {self.name} refused a request: {_reason(error)}", str(error.error))
 
 
 def _parse(urls: str) -> tuple[list[str], tuple[str, str] | None]:
@@ -99,7 +100,9 @@ def _parse(urls: str) -> tuple[list[str], tuple[str, str] | None]:
             )
         if parts.username:
             user, password = unquote(parts.username), unquote(parts.password or "")
-        nodes.append(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}")
+        host = parts.netloc.rpartition("@")[2]
+        port = ":80" if parts.scheme == "http" and not parts.port else ""  # the client would take 9200
+        nodes.append(f"{parts.scheme}://{host}{port}{parts.path.rstrip('/')}")
     return nodes, (user, password) if user else None
 
 
