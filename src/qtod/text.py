@@ -10,7 +10,7 @@ _IGNORED = re.compile(r"'|(?<=\d),(?=\d{3}\b)")
 _BY = re.compile(r"(?<=\d) ?x ?(?=\d)")
 _SIBILANT_E = re.compile(r"(ss|x|ch|sh|o|z)e$")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Za-z0-9])(?=[A-Z][a-z]{2})")
-_CURRENCY_SIGNS = str.maketrans(dict.fromkeys("£€¥₹", "$"))
+_SIGNS = str.maketrans(dict.fromkeys("£€¥₹", "$") | dict.fromkeys("™®©℠", ""))
 
 # Words that carry a request but never pick rows.
 FILLER = frozenset(
@@ -30,7 +30,7 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 
 def fold(text: str) -> str:
     """Lower-case ASCII, which T5 can spell: "Jalapeño" gives "jalapeno" and "Αθήνα" gives "athina"."""
-    return (text if text.isascii() else anyascii(text.translate(_CURRENCY_SIGNS))).lower()
+    return (text if text.isascii() else anyascii(text.translate(_SIGNS))).lower()
 
 
 def tokens(text: str) -> list[str]:

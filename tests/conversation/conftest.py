@@ -52,6 +52,14 @@ Oxford,XS,Red,$30,5,Dogs
 Ann,Lee,Engineer,555 0101
 Ann,Ito,Clerk,555 0102
 """,
+    "runners": """Name,Sex,Nation,Sport,Height,Born,Coach_id,Coach_name,Wins,Wins_ytd,Best_time,Zip,Type 1,Type 2
+Ana Reis,female,BRA,rowing,1.62,1998-04-02,C1,Ivo,12,2,130,28801,Sprint™,Relay
+Bo Kim,male,KOR,rowing,1.91,2003-11-20,C2,Una,3,3,95,28801,Relay,
+Cy Roux,male,FRA,boxing,1.75,1991-01-15,C1,Ivo,20,0,240,28805,Distance,Relay
+Di Wolf,female,GER,boxing,1.70,2000-12-14,C2,Una,0,0,61,28805,Sprint™,Distance
+Ed Melo,male,BRA,triathlon,1.80,2000-12-17,C1,Ivo,7,1,300,28806,Distance,
+Flo Paz,female,BRA,triathlon,1.58,1995-06-30,C2,Una,9,4,185,28806,Relay,Distance
+""",
     "help": """Question,Answer
 How do I return an item?,"Post it back within 30 days. We refund the full price, less postage."
 Do you ship abroad?,Yes. We deliver to most of Europe in about a week.

@@ -40,7 +40,9 @@ def tally(table: Table, query: Query, rows: Sequence[int]) -> Findings:
     ranked = groups.lazy().sort("figure", "value", descending=[not query.fewest_first, False]).head(limit + 1).collect()
     tallies = [Tally(*row) for row in ranked.rows()]
     tied = len(tallies) > limit and tallies[-1].figure == tallies[-2].figure
-    return Findings(query, len(rows), tallies=tuple(tallies[:limit]), groups=groups.height, tied=tied)
+    # The commonest value's rows are what was asked for.
+    total = int(tallies[0].figure) if query.head == Head.COUNT and query.top == 1 and tallies else len(rows)
+    return Findings(query, total, tallies=tuple(tallies[:limit]), groups=groups.height, tied=tied)
 
 
 def _by_list_value(table: Table, column: Column, frame: pl.DataFrame, sums: list[pl.Expr]) -> pl.DataFrame:

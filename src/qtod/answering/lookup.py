@@ -37,7 +37,7 @@ def look_up(
             return figures.aggregate(table, query, rows)
         # The total of one row is its cell; and of a name with several rows, the user must first say which.
         query = replace(query, head=Head.CELLS)
-    findings = _picked(retriever, query) if len(query.picks) > 1 else _searched(table, retriever, query, seen)
+    findings = _picked(table, retriever, query) if len(query.picks) > 1 else _searched(table, retriever, query, seen)
     if not findings.total and not (query.head == Head.MORE and retriever.select(query.where, limit=0).total):
         return advice.nearest(retriever, query, lasting, LISTED_ROWS)
     if len(findings.rows) == 1:
@@ -49,12 +49,15 @@ def look_up(
     return findings
 
 
-def _picked(retriever: Retriever, query: Query) -> Findings:
-    """One row for each name, in the order asked."""
+def _picked(table: Table, retriever: Retriever, query: Query) -> Findings:
+    """One row for each name: in the order asked, or the winner of a comparison first."""
     conditions = tuple(condition.filter for condition in query.conditions)
     wheres = [AllOf((pick, *conditions)) for pick in query.picks]
     found = [retriever.select(where, query.order, 2).rows or retriever.select(where, limit=2).rows for where in wheres]
     rows = tuple(dict.fromkeys(row for each in found for row in each[:1]))
+    if query.order:
+        ranked = retriever.select(Ids(tuple(table.ids[row] for row in rows)), query.order).rows
+        rows = tuple(dict.fromkeys((*ranked, *rows)))
     return Findings(query, len(rows), rows, namesakes=tuple(row for each in found for row in each[1:]))
 
 

@@ -1,6 +1,7 @@
 """The numbers that a message holds, however they are written."""
 
 import re
+from itertools import zip_longest
 from typing import NamedTuple
 
 from qtod.units import unit_of
@@ -47,7 +48,16 @@ def numbers_in(message: str) -> list[Number]:
         # "Between five and ten" is two numbers; "a hundred and ten" is one.
         parts = re.split(r"(?<!hundred)(?<!thousand) and (?!a )", run[0])
         found += [Number(part, _value(part), "" if word == "in" else unit) for part in parts]
-    return found
+    return [_sharing_scale(number, following, message) for number, following in zip_longest(found, found[1:])]
+
+
+def _sharing_scale(number: Number, following: Number | None, message: str) -> Number:
+    """The 2 of "2 to 3 thousand" is 2000."""
+    scale = re.search(r"(?<![a-z])(k|thousand|grand|mil|million)$", following.text) if following else None
+    if not following or not scale or (scaled := number.value * _SCALES[scale[0]]) >= following.value:
+        return number
+    a_range = re.search(rf"{re.escape(number.text)} ?(and|to|-) ?\$?{re.escape(following.text)}", message)
+    return number._replace(value=scaled) if a_range else number
 
 
 def _value(run: str) -> float:

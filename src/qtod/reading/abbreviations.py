@@ -6,14 +6,21 @@ from functools import cache
 from qtod.text import tokens
 
 
-def short_forms(text: str) -> list[str]:
-    """Initials, the codes of countries, states and languages, and clipped words: "fwd", "ca", "eng", "auto"."""
+def codes_of(text: str) -> list[str]:
+    """Initials, and the codes of countries, states and languages: "fwd", "ca", "eng"."""
     typed = tokens(text)
     if not typed or not all(token.isalpha() for token in typed):
         return []
-    if len(typed) > 1:
-        return [*_codes().get(" ".join(typed), ()), *["".join(token[0] for token in typed)] * (len(typed) > 2)]
-    return [*_codes().get(typed[0], ()), *(typed[0][:size] for size in (5, 4, 3) if size < len(typed[0]) - 2)]
+    codes = _codes().get(name := " ".join(typed), [])
+    if name in _countries() and not long_forms(name[:3]):  # sport has "ger" and "fij"; "ind" is not Indonesia
+        codes = [*codes, name[:3]]
+    return [*codes, *["".join(token[0] for token in typed)] * (len(typed) > 2)]
+
+
+def clipped_forms(text: str) -> list[str]:
+    """ "auto" for automatic, longest first."""
+    word = " ".join(tokens(text))
+    return [word[:size] for size in range(len(word) - 3, 2, -1)] if word.isalpha() and word not in _countries() else []
 
 
 def long_forms(text: str) -> list[str]:

@@ -15,6 +15,9 @@ _ABOUT = {Kind.DATE: 3, Kind.TIME: 30}  # days, minutes
 _ABOUT_SHARE, _ABOUT_YEARS = 0.1, 2
 _CONVERSION_SLACK = 0.01
 _DAY = 24 * 60
+_USUAL_UNITS = ("m", "cm", "mm", "km", "kg", "g", "l", "ml", "min", "s")
+_MOST_HOURS = 100
+_NARROW = 10  # figures within this factor of each other fit only one of the usual units
 
 Span = tuple[float, float]
 
@@ -28,7 +31,10 @@ def read_bound(column: Column, operator: str, text: str, today: date) -> Filter 
         pieces = list(span_of.groups())
     if column.kind == Kind.TIME and (times := _clock_range(column, operator, pieces)):
         return times
-    if len(pieces) == 2 and (unit := re.fullmatch(r"[\d.:]+( ?[^\d\s]+)", pieces[1])) and pieces[0][-1].isdigit():
+    if column.kind == Kind.DATE and len(pieces) == 2 and len(first := pieces[0].split()) < len(pieces[1].split()):
+        if re.match(r"\d\d?(?!\d)", pieces[0]) and pieces[1][0].isdigit():  # "13 and 18 december"
+            pieces[0] = " ".join([*first, *pieces[1].split()[len(first) :]])
+    elif len(pieces) == 2 and (unit := re.fullmatch(r"[\d.:]+( ?[^\d\s]+)", pieces[1])) and pieces[0][-1].isdigit():
         pieces[0] += unit[1]  # "1 and 2 m"
     spans = [span for piece in pieces if (span := _span(column, piece, today, operator == "is"))]
     if len(spans) < len(pieces):
@@ -58,6 +64,19 @@ def holds_fractions(column: Column) -> bool:
 def counts_millions(column: Column) -> bool:
     """Whether "2m" means two million here, not two metres."""
     return column.unit not in UNITS and (column.highest or 0) > 1e5
+
+
+def unit_for(column: Column, value: float, typed: str) -> str:
+    """A column's unit. Where it states none, its figures may show it: heights from 1.2 to 2.2 are not centimetres."""
+    lowest, highest = column.lowest or 0, column.highest or 0
+    if column.unit or typed not in UNITS:
+        return column.unit
+    if typed == "h" and highest > _MOST_HOURS and re.search(r"time|duration|length", column.label):
+        return "min"
+    if 0 < highest < _NARROW * lowest and not lowest / 2 < value < highest * 2:
+        fitting = (unit for unit in _USUAL_UNITS if lowest <= (convert(value, typed, unit) or 0) <= highest)
+        return next(fitting, "")
+    return ""
 
 
 def day_names(text: str, today: date) -> list[str]:
@@ -107,7 +126,7 @@ def _span(column: Column, text: str, today: date, exact: bool) -> Span | None:
         return value, value
     if quantity.unit == "m" and counts_millions(column):
         return quantity.value * 1e6, quantity.value * 1e6
-    converted = convert(quantity.value, quantity.unit, column.unit)
+    converted = convert(quantity.value, quantity.unit, unit_for(column, quantity.value, quantity.unit))
     if converted is None or converted == quantity.value:
         return quantity.value, quantity.value
     slack = abs(converted) * _CONVERSION_SLACK if exact else 0

@@ -11,7 +11,7 @@ from qtod.text import fold, label_of, stem, tokens, words
 from qtod.units import unit_of
 
 STOCK_LABEL = re.compile(r"(in |units in )?stock( count| level| qty| quantity)?|inventory( qty| quantity)?|on hand")
-ANY_ROW = frozenset(words("item product entry record row result option one thing"))
+ANY_ROW = frozenset(words("item product entry record row result option one thing place"))
 _GLUE = frozenset(words("the of a in is has have with usd eur gbp name"))
 _MEASURES = frozenset(words("size level amount value score content figure"))
 _NAME = frozenset(words("name title"))
@@ -48,7 +48,9 @@ class ColumnFinder:
             or [column for column in columns if _within(core, cores[column]) and _within(cores[column], core)]
             # English puts the head noun last, so "size" is a "screen size" but "screen" is not.
             or [column for column in columns if _within(core, cores[column]) and _within(cores[column][-1:], core)]
+            or [column for column in columns if "".join(words(column.label)[-2:]) == typed]  # "free wi fi"
             or [column for column in columns if _spelt_out(column, text)]
+            or [column for column in columns if len(typed) == 3 and re.fullmatch(rf"{typed}[a-z]{{5,}}", column.label)]
             or [column for column in columns if column.money and set(core) <= _PRICE]
             or ([self._table.naming] if set(core) <= _NAME | self.noun_words else [])
             or (self.called(core[0]) if len(core) == 1 else [])
@@ -69,7 +71,7 @@ def _spelt_out(column: Column, text: str) -> bool:
     label, typed = [w for w in tokens(column.label) if w not in _GLUE], [w for w in tokens(text) if w not in _GLUE]
     spare = [word for word in typed if not any(means(short, word) for short in label)]
     whole_label = all(any(means(short, word) for word in typed) or unit_of(short) == column.unit for short in label)
-    return len(spare) < len(typed) and whole_label and all(stem(word) in _MEASURES for word in spare)
+    return len(spare) < len(typed) and whole_label and all(stem(word) in _MEASURES | ANY_ROW for word in spare)
 
 
 def _within(these: tuple[str, ...], those: tuple[str, ...]) -> bool:

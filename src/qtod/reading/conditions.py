@@ -9,15 +9,17 @@ from qtod.reading.avoidance import FAMILY_NAMES, avoiding
 from qtod.reading.bounds import day_names, holds_years, read_bound
 from qtod.reading.columns import STOCK_LABEL, ColumnFinder
 from qtod.reading.query import NO_ROW, Condition, MissingColumn, NotComparable
+from qtod.reading.siblings import are_peers
 from qtod.reading.values import Match, ValueFinder
 from qtod.request import Bound, Value
-from qtod.retrieval.protocol import EVERY_ROW, AnyOf, Between, Filled, Filter, Not
+from qtod.retrieval.protocol import EVERY_ROW, AnyOf, Between, Equals, Filled, Filter, Not
 from qtod.retrieval.terms import is_text, key_of
 from qtod.tables import ORDERED_KINDS, Column, Kind, Table, parse_quantity
 from qtod.text import content_words, words
 
 _AFFIRMING = frozenset(words("yes true y 1 included allowed required provided present"))
 _STOCK = re.compile(r"(in)[ -]stock|out of stock|sold out")
+_YEAR = re.compile(r"(19|20)\d\d")
 _TEMPORAL = {"under": "before", "over": "after", "at most": "no later than", "at least": "no earlier than"}
 
 
@@ -33,6 +35,8 @@ class ConditionReader:
                 matches = self._values.literal(text) if text not in ("yes", "no") else []
                 if matches and (matches[0].whole or text != clause.text):
                     return [self._either(clause, matches[:1], text == clause.text and _negated(clause))]
+            if clause.column.endswith(" or") and self._options(str(clause), None):  # "vans or under armour"
+                return self._anywhere(Value(str(clause)))
             raise MissingColumn(clause.column)
         if isinstance(clause, Bound):
             return [self._bound(clause)]
@@ -43,8 +47,8 @@ class ConditionReader:
     def _bound(self, clause: Bound) -> Condition:
         column = self._columns.one(clause.column)
         if column.kind not in ORDERED_KINDS:
-            matches = self._values.find(f"{clause.operator} {clause.text}", column)
-            if not (matches and matches[0].whole):  # such as the age group "Under 12"
+            matches = [m for m in self._values.equal(key_of(f"{clause.operator} {clause.text}")) if m.column == column]
+            if not matches:  # such as the age group "Under 12"
                 raise NotComparable(column)
             return self._either(clause, matches[:1], False)
         filter = read_bound(column, clause.operator, clause.text, self._today())
@@ -94,10 +98,13 @@ class ConditionReader:
         if not telling and not shared_value:
             return []
         matches = self._options(clause.text, None)
-        if (not matches or matches[0].column.identifier) and (column := self._measuring(clause.text)):
+        in_passing = (
+            not matches or matches[0].column.identifier or (_YEAR.fullmatch(clause.text) and not matches[0].whole)
+        )
+        if in_passing and (column := self._measuring(clause.text)):
             return [self._in_column(clause, column)]
         if matches:
-            return [self._either(clause, matches, clause.negated)]
+            return [self._with_peers(self._either(clause, matches, clause.negated), matches, clause.negated)]
         each = [self._values.find(token) for token in telling]
         if len(each) > 1 and all(each) and not clause.negated and len({found[0].column for found in each}) == len(each):
             return [self._either(clause, found[:1], False) for found in each]
@@ -127,6 +134,17 @@ class ConditionReader:
         spellings = dict.fromkeys(map(self._values.spelling, matches))
         wording = "mentioning " * (not first.whole) + " or ".join(spellings)
         return _condition(clause, first.column, AnyOf(tuple(filters)), wording, negated)
+
+    def _with_peers(self, condition: Condition, matches: list[Match], negated: bool) -> Condition:
+        """A value with no column named is sought in "type 1" and "type 2" alike."""
+        keys = [match.filter.key for match in matches if isinstance(match.filter, Equals)]
+        peers = [peer for key in keys for peer in self._values.equal(key) if are_peers(peer.column, matches[0].column)]
+        if not peers:
+            return condition
+        anywhere = AnyOf(tuple(match.filter for match in (*matches, *peers)))
+        labels = dict.fromkeys(f"{'and' if negated else 'or'} {peer.column.label}" for peer in peers)
+        wording = " ".join([*labels, condition.wording])
+        return replace(condition, filter=Not(anywhere) if negated else anywhere, wording=wording)
 
     def _named_flag(self, clause: Value) -> Condition | None:
         """ "fragrant" and "no parking" name a yes/no column."""

@@ -48,10 +48,12 @@ class Reader:
 
     def read(self, request: Request, shown: Shown = _NOTHING_SHOWN) -> Query:
         """Raises `Unreadable` where the table cannot answer."""
-        query = Query(request.head, self._targets(request), details=DETAILS in request.targets)
+        query = Query(request.head, details=DETAILS in request.targets)
         for clause in request.clauses:
             query = self._with(query, clause, shown)
-        return query
+        # That there is no such row matters more than a column that it might lack.
+        absent = any(isinstance(each.clause, Named) and each.filter == NO_ROW for each in query.conditions)
+        return query if absent and request.head == Head.CELLS else replace(query, targets=self._targets(request))
 
     def read_lasting(self, clause: Clause) -> Condition:
         """A personal constraint. One that the table says nothing about keeps every row, and the reply says so."""

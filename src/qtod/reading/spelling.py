@@ -1,5 +1,6 @@
 """Typos: a typed word is mended only if the table lacks it and it is no English word."""
 
+import re
 from collections.abc import Container
 from functools import cache, lru_cache
 
@@ -13,6 +14,8 @@ from qtod.text import FILLER, stem
 _MIN_ROOT, _MIN_NEAR_KEY = 4, 6
 # Endings that leave a word about the same thing: "wooden", "Italian", "fishing".
 _ENDINGS = ("ian", "ean", "ese", "ish", "ing", "ed", "en", "an", "ic", "al", "n", "y", "e", "a", "o", "")
+_ENDINGS += ("er", "or", "ist", "ete", "on", "ion", "ia")  # "golfer", "triathlete"
+_DOUBLED = re.compile(r"(?<=(\w))\1")
 
 
 def is_typo(a: str, b: str) -> bool:
@@ -50,7 +53,12 @@ class Speller:
         near = process.extract(
             term, self._lexicon.terms_starting(term[0]), scorer=OSA.distance, score_cutoff=2, limit=20
         )
-        typos = [(distance, -self._rows(word), word) for word, distance, _ in near if is_typo(term, word)]
+        ending = token.removeprefix(term) if token.startswith(term) else ""
+        typos = [
+            (distance, -self._rows(word), word)
+            for word, distance, _ in near
+            if is_typo(token, word + ending) or is_typo(term, word)
+        ]
         return min(typos)[2] if typos and not is_english(token) else term
 
     def near_keys(self, key: str, typed: str) -> list[str]:
@@ -60,15 +68,16 @@ class Speller:
         if len(key) < _MIN_NEAR_KEY or any(char.isdigit() for char in key) or len(typed.split()[-1]) < 3:
             return []
         cutoff = 1 if len(key) < 10 or is_english(typed) else 2
-        if is_english(typed) and len(key) < _MIN_NEAR_KEY + 1:
-            return []
         near = process.extract(key, self._lexicon.keys_starting(key[:2]), scorer=OSA.distance, score_cutoff=cutoff)
+        if is_english(typed) and len(key) == _MIN_NEAR_KEY:  # "desert" may be a dessert, but a "carpet" is no carnet
+            near = [found for found in near if _DOUBLED.sub("", found[0]) == _DOUBLED.sub("", key)]
         return [other for other, distance, _ in near if distance == near[0][1] and "_" not in other]
 
     def relatives(self, term: str) -> list[str]:
         """The table's terms with the same root."""
         roots = [term.removesuffix(end) for end in _ENDINGS if term.endswith(end) and len(term) - len(end) >= _MIN_ROOT]
         forms = dict.fromkeys(root + end for root in roots for end in _ENDINGS)
+        forms |= {f"{term[:-2]}ing": None} if term.endswith("er") and len(term) > _MIN_ROOT else {}  # "rower"
         return [form for form in forms if form != term and self._lexicon.with_term(form)]
 
     def _rows(self, term: str) -> int:

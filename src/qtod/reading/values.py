@@ -6,17 +6,22 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 
-from qtod.reading.abbreviations import long_forms, short_forms
+from qtod.reading.abbreviations import clipped_forms, codes_of, long_forms
 from qtod.reading.columns import ANY_ROW, ColumnFinder
 from qtod.reading.spelling import Speller, is_english
+from qtod.reading.synonyms import other_words_for
 from qtod.retrieval.lexicon import Lexicon
 from qtod.retrieval.protocol import Contains, Equals, Retriever
 from qtod.retrieval.terms import DENIED, is_text, key_of, parts_of, terms_of
 from qtod.tables import Column, Kind, Table
-from qtod.text import FILLER, fold, stem, tokens, words
+from qtod.text import FILLER, stem, tokens, words
 
 _MIN_COMPOUND_PART = 3
+_CODE_LENGTH = 3
+_IN_NAME = 4  # the rank of words that are part of a name
+_PLURAL_CODE = re.compile(r"(?!(19|20)?\d0'?s).*\d'?s")  # "737s", but no decade
 _COLOUR = re.compile(r"\bcolou?rs?\b")
 
 
@@ -36,6 +41,8 @@ class ValueFinder:
         self._table, self.lexicon, self._retriever, self._columns = table, lexicon, retriever, columns
         self.naming = table.naming
         self.speller = Speller(lexicon)
+        first_cells = (table.cells[c.header].head(20).drop_nulls() for c in table.columns if self._recurs(c))
+        self._has_codes = any(len(cell) <= _CODE_LENGTH for cells in first_cells for cell in cells)
         self.literal = lru_cache(1 << 12)(self._literal)
 
     def find(self, text: str, column: Column | None = None) -> list[Match]:
@@ -43,10 +50,16 @@ class ValueFinder:
         for attempt in (self.literal, self._trimmed, self.misspelt, self._scattered, self._related, self._abbreviated):
             if matches := [match for match in attempt(text) if column in (None, match.column)]:
                 # A word that is somewhere in a description is less likely meant than a category that it nearly spells.
-                in_passing = column is None and matches[0].column.kind == Kind.PROSE
-                near = [*self.misspelt(text), *self._unlabelled(text)] if in_passing else []
-                return [match for match in near if match.whole and self._recurs(match.column)] or matches
-        return self._by_initial(text, column) if column else []
+                in_passing = column is None and not matches[0].whole and self._rank(matches[0]) > _IN_NAME
+                return (
+                    [*self.reworded(text), *filter(attrgetter("whole"), self._unlabelled(text))] if in_passing else []
+                ) or matches
+        return (self._by_initial(text, column) or self._by_first_half(text, column)) if column else []
+
+    def reworded(self, text: str) -> list[Match]:
+        """The values that rows share and that the text spells, words or abbreviates in another way."""
+        near = [*self.misspelt(text), *self._related(text), *self._coded(text)]
+        return [match for match in near if match.whole and self._recurs(match.column)]
 
     def telling_words(self, text: str) -> list[str]:
         """The text's tokens, less filler and words for the rows themselves."""
@@ -89,11 +102,12 @@ class ValueFinder:
     def _literal(self, text: str) -> list[Match]:
         """The words as typed, side by side, but for plurals and typos."""
         whole = self.equal(key_of(text))
+        if not whole and _PLURAL_CODE.fullmatch(text) and not self.containing(self.terms(text)):
+            return self.literal(text[:-1])
         if not whole and not self.telling_words(text):
             return []
         terms = self.terms(text)
         whole = whole or self.equal(key_of(" ".join(map(self.speller.mend, tokens(text)))))
-        whole = whole or self.equal(key_of(re.sub(r"(?<=\d)'?s$", "", text)))  # "737s"
         partial = self.containing(terms)
         if terms != words(text):  # a name such as "No Country" denies nothing
             partial += [match for match in self.containing(words(text)) if match.column == self._table.naming]
@@ -108,7 +122,10 @@ class ValueFinder:
 
     def _unlabelled(self, text: str) -> list[Match]:
         """Without the words of labels: "ips panel"."""
-        return self.literal(" ".join(t for t in self.telling_words(text) if stem(t) not in self._columns.label_words))
+        typed = self.telling_words(text)
+        labels = {stem(token) for token in typed} & self._columns.label_words
+        matches = self.literal(" ".join(token for token in typed if stem(token) not in labels))
+        return [match for match in matches if match.whole or not labels.isdisjoint(words(match.column.label))]
 
     def _scattered(self, text: str) -> list[Match]:
         """In any order, or with a compound joined or split."""
@@ -124,19 +141,23 @@ class ValueFinder:
     def _related(self, text: str) -> list[Match]:
         """Another form of the word among a column's recurring values: "italian" for Italy."""
         telling = self.telling_words(text)
-        forms = self.speller.relatives(stem(telling[0])) if len(telling) == 1 else []
-        return self._ranked(m for form in forms for m in self.literal(form)[:1] if self._recurs(m.column))
+        forms = other_words_for(" ".join(telling))
+        forms += self.speller.relatives(stem(telling[0])) if len(telling) == 1 else []
+        found = (m for form in forms for m in (self.literal(form) or self._scattered(form))[:1])
+        return self._ranked(match for match in found if self._recurs(match.column))
 
     def _abbreviated(self, text: str) -> list[Match]:
-        text = " ".join(self.telling_words(text)) or text
-        if not any(map(self._recurs, self._table.columns)):
-            return []
-        for form in (*short_forms(text), *long_forms(text)):
-            if matches := [match for match in self.equal(key_of(form)) if self._recurs(match.column)]:
-                if len(form) > 2 and fold(text).startswith(form) and is_english(form):
-                    continue  # "carpet" is not Car
-                return self._ranked(matches)
-        return []
+        bare = " ".join(self.telling_words(text)) or text
+        clipped = [form for form in clipped_forms(bare) if not is_english(form)]  # "carpet" is not Car
+        return self._coded(text) or self._coded(bare) or self._first_shared([*clipped, *long_forms(bare)])
+
+    def _coded(self, text: str) -> list[Match]:
+        names = (text, *other_words_for(text)) if self._has_codes else ()
+        return self._first_shared(code for name in names for code in codes_of(name))
+
+    def _first_shared(self, forms: Iterable[str]) -> list[Match]:
+        found = ([match for match in self.equal(key_of(form)) if self._recurs(match.column)] for form in forms)
+        return self._ranked(next(filter(None, found), []))
 
     def _by_initial(self, text: str, column: Column) -> list[Match]:
         """ "sex is female" finds F, among only a few values, and "size is large" finds L."""
@@ -144,18 +165,25 @@ class ValueFinder:
         sized = re.fullmatch(r"(extra[ -])*(small|medium|large)", text)
         return [match for match in self.equal(initials) if match.column == column and (column.distinct <= 4 or sized)]
 
+    def _by_first_half(self, text: str, column: Column) -> list[Match]:
+        """ "closed-back" finds Closed."""
+        first, hyphen, _ = text.partition("-")
+        return [match for match in self.equal(key_of(first)) if match.column == column] if hyphen else []
+
     def _recurs(self, column: Column) -> bool:
         plain = is_text(column) and column.kind not in (Kind.PROSE, Kind.LINK) and not column.identifier
         return plain and column != self._table.naming
 
     def _ranked(self, matches: Iterable[Match]) -> list[Match]:
-        return sorted(matches, key=lambda match: (self._rank(match), -match.rows))
+        return sorted(
+            matches, key=lambda match: (self._rank(match), match.whole and match.column.kind == Kind.LIST, -match.rows)
+        )
 
     def _rank(self, match: Match) -> int:
         """A value that rows share comes before a name, and a name before words in free text."""
         column = match.column
         if column == self._table.naming:
-            return 2 if match.whole else 4
+            return 2 if match.whole else _IN_NAME
         if not self._recurs(column):
             return 3 if match.whole else 6 + column.identifier
         if match.whole:

@@ -5,14 +5,16 @@ import re
 from qtod.answering.lookup import LISTED_ROWS
 from qtod.request import SAME, Group, Head, Named, Reference, Request, Sort, Top
 from qtod.tables import ORDERED_KINDS
+from qtod.understanding import cues
 from qtod.understanding.context import Context
+from qtod.understanding.retyping import by_age
 
 _RANKING = re.compile(
     r"\b(sort(ed)? (\w+ )?by|rank(ed)? \w+|in order|order(ed)? (\w+ )?by|\w+est (ones|first|few|to \w+est)"
     r"|(low|high) to (low|high)|ascending|descending)\b"
 )
 _EVERY_GROUP = re.compile(r"\b(each|every|per|by|breakdown|break\w* (\w+ )?down|split|compare|rank\w*)\b")
-_ONE_GROUP = re.compile(r"\b(most|least|best|worst|top|main|usual|\w{3,}est)\b")
+_ONE_GROUP = re.compile(rf"{cues.SUPERLATIVE.pattern}|\b(main|usual)\b")
 _LESS = re.compile(
     r"\b(less|fewer|fewest|least|below|before|sooner|first|(low|cheap|light|small|short|earli|clos|near|thinn|narrow|weak|quiet)(er|est))\b"
 )
@@ -35,8 +37,9 @@ def completed(request: Request, context: Context) -> Request:
     both_again = Reference(SAME) in request.clauses and len(context.state.shown.focus) == 2
     compared = both_again or kinds.count(Named) + kinds.count(Reference) > 1
     if compared and request.head == Head.CELLS and len(request.targets) == 1:
-        columns = context.reader.columns.all(request.targets[0])
-        if len(columns) == 1 and columns[0].kind in ORDERED_KINDS:
+        column = context.only_column(request.targets[0])
+        if column and column.kind in ORDERED_KINDS:
             # Either direction makes a true sentence, so a wrong guess costs only style.
-            return request.with_clauses([*request.clauses, Sort(request.targets[0], not _LESS.search(message))])
+            sort = by_age(Sort(request.targets[0], not _LESS.search(message)), context)
+            return request.with_clauses([*request.clauses, sort])
     return request

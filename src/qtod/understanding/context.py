@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from qtod.dialogue import State
 from qtod.generation.prompts import plain, query_prompt
@@ -27,6 +27,7 @@ class Context:
     mentions: list[Mention]
     numbers: list[Number]
     links: list[Link]
+    _queries: dict[Request, Query | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, message: str, reader: Reader, state: State) -> Context:
@@ -39,10 +40,16 @@ class Context:
         return (*self.state.search, *(self.state.request.clauses if self.state.request else ()))
 
     def read(self, request: Request) -> Query | None:
-        try:
-            return self.reader.read(request, self.state.shown)
-        except Unreadable:
-            return None
+        if request not in self._queries:
+            try:
+                self._queries[request] = self.reader.read(request, self.state.shown)
+            except Unreadable:
+                self._queries[request] = None
+        return self._queries[request]
+
+    def only_column(self, text: str) -> Column | None:
+        columns = self.reader.columns.all(text) if text else []
+        return columns[0] if len(columns) == 1 else None
 
     def column_of(self, clause: Clause) -> Column | None:
         """The column that a condition or a sort falls on."""
@@ -61,7 +68,8 @@ class Context:
     def is_spent(self, clause: Clause) -> bool:
         """An earlier value that the table lacks. The user has been told so, and it must not spoil later searches."""
         sought = isinstance(clause, Value) and not clause.negated
-        return sought and not self.column_of(clause) and not self.speaks_of(clause)
+        query = self.read(Request(Head.FIND, (), (clause,))) if sought else None
+        return sought and not (query and query.conditions and self.count(query)) and not self.speaks_of(clause)
 
     def count(self, query: Query) -> int:
         return self.reader.retriever.select(query.where, limit=0).total

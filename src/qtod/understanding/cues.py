@@ -23,14 +23,27 @@ THOSE = phrases(
     r"those|these|them|their|they|that (lot|bunch|list|group)|the ones",
     r"only|just|stick to|narrow|also|too|as well|must|has to",
 )
+OF_THOSE = phrases(r"(of|among) (them|those|these)")
 DROPPING = phrases(
     r"forget|drop|remove|scrap|scratch|ignore|never mind|regardless|whatever|no object",
+    r"without (the|that|a|any) (\w+ )?(limit|filter|cap|restriction)|(put|bring|add) (\w+ ){1,3}back",
     r"any \w+('s| is| will| would)? (fine|ok|do)",
     r"(not|\w+n't|no longer) (really )?(needed|important|necessary|required|matter|care|mind)",
 )
 NEGATIVE = phrases(
     r"no|not|non\w*|nothing|never|neither|without|\w+n't|(do|does|ca|wo|is|ai|are)nt|cannot|\w*free|zero|nil|un(?!der)\w+|\w+less|out|off|other",
     r"except\w*|exclud\w+|minus|skip|avoid\w*|hates?|but|bar|lose|ditch|drop|remove|apart|besides|sick|tired|already",
+)
+GREETING = re.compile(r"^(hi\w?|hello|hey\w*|howdy|(good )?(morning|afternoon|evening))\b")
+SEEKING = phrases(r"(do )?(you|u) (have|sell|stock|carry|got)|got any|is there an?|are there any|looking for")
+LIMITING = phrases(
+    r"under|over|above|below|less|more|fewer|least|most|min(imum)?|max\w*|tops|limit|within|up|plus",
+    r"between|short",
+    r"(on|for)wards?|on(?=\W*$)|since|after|before|until|till|through|to(?= \d)|start\w*|beyond|past|\w+er than|or \w+er",
+    r"fits?|spare|only (have|got)|room for|space|need\w*|enough|i (have|got)|i've",
+)
+GROUPING = phrases(
+    r"each|every|per|by|break\w*|split|compar\w+|rank\w*|which|who\w*|what|where|when|how about|across|vs|versus|or"
 )
 INSTEAD = phrases(r"inste?a?d|rather")
 SHOW = phrases(r"show|list|see them")
@@ -41,6 +54,7 @@ THAT_OR = phrases(r"(that|this|it)( one)?,? (or|vs|versus|against|and|compared?|
 MORE = phrases(r"else|others?|another|more(?! than| about| detail| info)|different|next|besides|the rest")
 AVERAGE = phrases(r"av[ae]?r[ae]?ge|avg|typical(ly)?|(?<!\bi )mean")
 HOW_MANY = phrases("how many|number of|count")
+HOW_MUCH = phrases("how (much|long|far)|both|all")
 SUPERLATIVE = phrases(
     r"(?<!at )(most|least)|best|worst|top|(?!\w*west|forest|interest|suggest|request|honest)\w{3,}est"
 )
@@ -48,10 +62,14 @@ COMMONEST = phrases(r"(most|least) (often|common\w*|frequent\w*)|commonest|rares
 
 _DENIAL = phrases(r"no|not|nothing|none|never|without|\w+n't")
 _EXCLUDING = phrases(
-    r"no|not|none|nothing|never|without|except|exclud(e|ing)|minus|skip|avoid|hates?|(?<=thing )but",
+    r"no|not|none|nothing|never|without|except|exclud(e|ing)|minus|skip|avoid|hates?|(?<=thing )but|(is|are)n'?t",
     r"other than|can('|no)t stand|don't (want|like)|leave out",
 )
 _LITTLE_WORDS = "any|the|a|an|from|by|of|in|with|more|anything|ones|made|at"
+_ASKS_IF_NONE = re.compile(r"(?:^|(?<=[.!?] ))(?:\w+,? )?no(?:ne|thing)?\b[^.!]*\?")
+_ITEM = r"[\w'&-]+(?: [\w'&-]+)?"
+_LIST = rf"(?P<items>{_ITEM}(?:, {_ITEM})*,? n?or {_ITEM})"
+_TRAILING = r"(?: \w+)? (?:should|can|must|is to) be (?:left out|omitted|excluded|skipped|avoided)"
 # What may stand before a number, and what after it.
 _OPERATORS = {
     "at least": ("at least|no less than|minimum( of)?", r"\+| (or|and) (more|up|above|over|higher|later)\b| onwards?"),
@@ -68,7 +86,14 @@ _PLACE = re.compile(
 
 def excludes(message: str, text: str) -> bool:
     """Whether the message rules this value out, as in "nothing by acme". "No acme, I suppose?" asks for it."""
-    return bool(re.search(rf"{_EXCLUDING.pattern}( ({_LITTLE_WORDS}))* {re.escape(text)}(?![^.!]*\?)", message))
+    value, lead_in = re.escape(text), rf"{_EXCLUDING.pattern}(?: (?:{_LITTLE_WORDS}))* "
+    message = _ASKS_IF_NONE.sub("", message)
+    listed = (found["items"] for found in re.finditer(lead_in + _LIST, message))
+    return bool(
+        re.search(
+            rf"{lead_in}{value}|\b{value}{_TRAILING}|\b(leave|take|cut) (the |any |all )?{value}( \w+)? out\b", message
+        )
+    ) or any(re.search(rf"\b{value}\b", items) for items in listed)
 
 
 def operator_for(message: str, number: str) -> str | None:

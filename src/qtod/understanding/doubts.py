@@ -5,26 +5,38 @@ model finds it that much less likely.
 """
 
 import math
+import re
 from collections.abc import Callable
 
+from qtod.reading.bounds import holds_years
 from qtod.reading.query import MissingColumn
-from qtod.request import Bound, Group, Head, Named, Reference, Sort, Value
+from qtod.request import SAME, Act, Bound, Group, Head, Named, Reference, Sort, Times, Value
 from qtod.retrieval.protocol import Between
 from qtod.text import content_words, words
 from qtod.understanding import cues
 from qtod.understanding.review import Review
 
 _FIGURE_CUES = (cues.HOW_MANY, cues.AVERAGE, cues.SUM)
-_FAR = 4  # a bound this many times beyond a column's values was meant for another column
+_OFF_TOPIC_COST = 9
+_FAR, _FAR_UNNAMED = 4, 2  # a bound this many times beyond a column's values was meant for another column
 
 
 def ignores_column(review: Review) -> int:
     context = review.context
     in_values = " ".join([*(c.text for c in review.clauses(Value)), *(c.name for c in review.clauses(Named))])
-    heard = {word for link in context.links if link.column in review.columns for word in link.said}
+    used = review.columns | {plain for plain, _ in review.qualified.values()}
+    used |= set(filter(None, map(context.column_of, review.lost)))  # "any colour"
+    used |= {link.column for link in context.links if link.column.money and any(column.money for column in used)}
+    heard = {word for link in context.links if link.column in used for word in link.said}
     named = (link for link in context.links if link.complete and link.column != context.reader.table.naming)
     unheard = {frozenset(words(" ".join(link.said - heard))) - set(words(in_values)) for link in named}
     return 0 if review.says(cues.DROPPING) else min(sum(map(bool, unheard)), 2)
+
+
+def takes_a_sibling(review: Review) -> bool:
+    """The message names "pieces", and the query "unique pieces"."""
+    named = {link.column for link in review.context.links if link.complete}
+    return any(plain in named and column not in named for column, (plain, _) in review.qualified.items())
 
 
 def ignores_values(review: Review) -> int:
@@ -36,16 +48,20 @@ def ignores_values(review: Review) -> int:
         for m in context.mentions
         if (m.text not in searched if cues.excludes(context.message, m.text) else m.firm)
     )
-    ignored = sum(review.words.isdisjoint(content_words(text) or words(text)) for text in wanted)
+    lifted = words(" ".join(c.text for c in review.lost if isinstance(c, Value) and c.negated))  # "nuts are fine"
+    ignored = sum(review.words.union(lifted).isdisjoint(content_words(text) or words(text)) for text in wanted)
     return 0 if review.says(cues.DROPPING) else ignored
 
 
 def ignores_number(review: Review) -> bool:
     context = review.context
-    typed = {number.digits for number in context.numbers if number.text[0].isdigit() or number.value > 2}
+    limits = (n for n in context.numbers if not re.search(rf"\bth[eo]se {re.escape(n.text)}", context.message))
+    typed = {number.digits for number in limits if number.text[0].isdigit() or number.value > 2}
     uses_one = any(char.isdigit() for clause in review.new for char in str(clause))
     excused = uses_one or review.request.picks_rows or review.says(cues.DROPPING)
-    return not excused and bool(typed - review.words - set(cues.places(context.message)))
+    return not excused and bool(
+        typed - review.words - set(words(" ".join(map(str, context.carried)))) - set(cues.places(context.message))
+    )
 
 
 def ignores_place(review: Review) -> bool:
@@ -74,6 +90,13 @@ def denies_unasked(review: Review) -> bool:
     return (denial or (zero and "0" not in review.context.message)) and not review.says(cues.NEGATIVE)
 
 
+def sorts_unasked(review: Review) -> bool:
+    """The message has a superlative only as part of a label, as in "highest point"."""
+    message, labels = review.context.message, [clause.column for clause in review.new if isinstance(clause, Sort)]
+    rests = [message.replace(label, "", 1) for label in labels if label in message and cues.SUPERLATIVE.search(label)]
+    return any(not re.search(rf"{cues.SUPERLATIVE.pattern}|\b(which|who|sort|has the)\b", rest) for rest in rests)
+
+
 def has_wrong_head(review: Review) -> bool:
     head, grouped, sorted_ = review.request.head, bool(review.clauses(Group)), bool(review.clauses(Sort))
     figure = head in (Head.AVERAGE, Head.TOTAL, Head.COUNT)
@@ -87,11 +110,16 @@ def has_wrong_head(review: Review) -> bool:
         or (figure and sorted_ and not grouped)
         or (grouped and not figure)
         or (head == Head.COUNT and review.request.picks_rows)
+        or (head == Head.TOTAL and any(c.identifier or holds_years(c) for c in review.targets))
+        or (head == Head.AVERAGE and review.says(cues.COMMONEST) and not grouped)
+        or (head == Head.TOTAL and not review.clauses(Times) and not _asks_for_a_sum(review))
+        or (grouped and _groups_unasked(review))
+        or (review.request.picks_rows and _seeks_an_extreme(review))
     )
 
 
 def keeps_the_old_topic(review: Review) -> bool:
-    leaving = review.says(cues.NEW_TOPIC) or review.says(cues.WHOLE_TABLE)
+    leaving = review.says(cues.NEW_TOPIC) or (review.says(cues.WHOLE_TABLE) and not review.says(cues.OF_THOSE))
     return leaving and review.kept == review.earlier and not all(map(review.context.speaks_of, review.kept))
 
 
@@ -105,7 +133,8 @@ def drops_the_wrong_condition(review: Review) -> bool:
 
 def loses_the_search(review: Review) -> bool:
     widening = any(map(review.says, (cues.NEW_TOPIC, cues.WHOLE_TABLE, cues.DROPPING, cues.ANY)))
-    return bool(review.lost) and _goes_on(review) and not widening
+    lost = [c for c in review.lost if not (isinstance(c, Value) and c.negated and review.context.speaks_of(c))]
+    return bool(lost) and _goes_on(review) and not widening
 
 
 def is_a_dead_end(review: Review) -> bool:
@@ -124,7 +153,8 @@ def has_far_bound(review: Review) -> bool:
         if isinstance(bound := condition.filter, Between) and isinstance(condition.clause, Bound) and condition.column:
             lowest, highest = condition.column.lowest or 0, condition.column.highest or 0
             ends = [end for end in (bound.low, bound.high) if math.isfinite(end) and abs(end) > 1e-9]
-            if ends and highest > 0 and all(end > highest * _FAR or 0 < end < lowest / _FAR for end in ends):
+            far = _FAR if any(link.column == condition.column for link in review.context.links) else _FAR_UNNAMED
+            if ends and highest > 0 and all(end > highest * far or 0 < end < lowest / far for end in ends):
                 return True
     return False
 
@@ -141,12 +171,14 @@ def cannot_run(review: Review) -> bool:
 
 
 COSTS: dict[Callable[[Review], int], float] = {
-    ignores_column: 4,
-    ignores_values: 3,
+    ignores_column: 5,
+    takes_a_sibling: 10,
+    ignores_values: 5,
     ignores_number: 3,
     ignores_place: 5,
     seeks_the_excluded: 6,
     denies_unasked: 3,
+    sorts_unasked: 8,
     has_wrong_head: 4,
     keeps_the_old_topic: 7,
     drops_the_wrong_condition: 5,
@@ -161,8 +193,32 @@ COSTS: dict[Callable[[Review], int], float] = {
 def cost_of(review: Review) -> float:
     if review.request.head == Head.CHAT:
         lifts_a_condition = review.says(cues.DROPPING) and any(map(review.context.speaks_of, review.earlier))
-        return COSTS[drops_the_wrong_condition] * lifts_a_condition
+        return COSTS[drops_the_wrong_condition] * lifts_a_condition + _OFF_TOPIC_COST * _is_on_topic(review)
     return sum(cost * doubt(review) for doubt, cost in COSTS.items())
+
+
+def _asks_for_a_sum(review: Review) -> bool:
+    earlier = review.context.state.request
+    cued = any(map(review.says, (cues.SUM, cues.HOW_MANY, cues.HOW_MUCH, cues.WHOLE_TABLE, cues.SUPERLATIVE)))
+    return cued or bool(earlier and earlier.head == Head.TOTAL)
+
+
+def _groups_unasked(review: Review) -> bool:
+    cued = any(map(review.says, (cues.GROUPING, cues.SUPERLATIVE, cues.COMMONEST)))
+    return not cued and not any(isinstance(clause, Group) for clause in review.context.carried)
+
+
+def _seeks_an_extreme(review: Review) -> bool:
+    """ "And the cheapest?" is not about the row last discussed."""
+    labelled = any(cues.SUPERLATIVE.search(text) for text in review.request.targets)
+    only_that_row = review.request.clauses == (Reference(SAME),) and len(review.query.picks) == 1
+    return only_that_row and review.says(cues.SUPERLATIVE) and not labelled and not review.says(cues.THAT_ONE)
+
+
+def _is_on_topic(review: Review) -> bool:
+    """It was taken for off topic, yet it names a value or asks whether there is one."""
+    about_rows = review.says(cues.SEEKING) or any(m.firm and m.match.whole for m in review.context.mentions)
+    return review.request.targets[0] == Act.OTHER and about_rows
 
 
 def _names_target(review: Review) -> bool:

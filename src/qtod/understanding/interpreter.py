@@ -1,5 +1,7 @@
 """The first step of a turn: the model writes a query, and code checks it against the message and the table."""
 
+from functools import cache, partial
+
 from qtod.errors import QueryError
 from qtod.generation import Engine
 from qtod.request import Act, Request
@@ -15,6 +17,7 @@ from qtod.understanding.tracing import Untraceable, traced
 _MAX_QUERY_TOKENS = 80
 _BEAM = 4
 _UNSURE = -0.8  # a log-probability
+_GRAVE = 3  # a cost
 _MAX_RIVALS = 3  # each costs a pass through the model
 
 
@@ -39,6 +42,12 @@ def _checked(text: str, context: Context) -> Request | None:
 
 def _or_better(request: Request, likelihood: float, engine: Engine, prompt: str, context: Context) -> Request:
     costs = _with_less_doubtful(request, context)
+    if min(costs.values()) >= _GRAVE:  # no small change helps, so the model's own next choices are tried
+        (candidates,) = engine.generate([prompt], candidates=_BEAM, max_tokens=_MAX_QUERY_TOKENS)
+        others = {
+            other: cost_of(Review(other, context)) for text, _ in candidates if (other := _checked(text, context))
+        }
+        costs |= {other: cost for other, cost in others.items() if cost < costs[request]}
     if len(costs) == 1:
         return request
     scores = dict(zip(costs, engine.score(prompt, list(map(str, costs))), strict=True))
@@ -48,11 +57,11 @@ def _or_better(request: Request, likelihood: float, engine: Engine, prompt: str,
 
 def _with_less_doubtful(request: Request, context: Context) -> dict[Request, float]:
     """The costs of a request and of its best rivals. Their own rivals count too, since one slip brings another."""
-    costs = {request: cost_of(Review(request, context))}
+    review = cache(partial(Review, context=context))
+    costs = {request: cost_of(review(request))}
     best = [request]
     for _ in range(2):
         for parent in [each for each in best if costs[each]]:
-            fresh = dict.fromkeys(rival for rival in rivals(Review(parent, context)) if rival not in costs)
-            costs |= {rival: cost_of(Review(rival, context)) for rival in fresh}
+            costs |= {rival: cost_of(review(rival)) for rival in rivals(review(parent)) if rival not in costs}
         best = sorted((each for each in costs if costs[each] < costs[request]), key=costs.__getitem__)[:_MAX_RIVALS]
     return {each: costs[each] for each in (request, *best)}

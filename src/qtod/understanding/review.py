@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from qtod.reading.query import NO_ROW, Query, Unreadable
+from qtod.reading.siblings import plainer
 from qtod.request import Bound, Clause, Group, Head, Request, Sort, Value
 from qtod.tables import Column
 from qtod.text import words
@@ -42,6 +43,16 @@ class Review:
         texts = filter(None, (*self.request.targets, *named))
         matched = {condition.column for condition in self.query.conditions if condition.column}
         return matched | {column for text in texts for column in self.context.reader.columns.all(text)}
+
+    @cached_property
+    def targets(self) -> list[Column]:
+        return [column for text in self.request.targets if (column := self.context.only_column(text))]
+
+    @cached_property
+    def qualified(self) -> dict[Column, tuple[Column, set[str]]]:
+        """The columns that it newly uses and that have a plainer sibling, with `plainer`'s answer."""
+        used = [*self.targets, *filter(None, map(self.context.column_of, self.new))]
+        return {column: found for column in used if (found := plainer(column, self.context.reader.table))}
 
     @cached_property
     def unmatched(self) -> list[Clause]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from qtod.reading.query import MissingColumn
-from qtod.request import SAME, Bound, Clause, Group, Head, Named, Reference, Request, Sort, Value
+from qtod.request import SAME, Act, Bound, Clause, Group, Head, Named, Reference, Request, Sort, Top, Value
 from qtod.tables import ORDERED_KINDS, Kind
 from qtod.text import fold, words
 from qtod.understanding import cues, doubts
@@ -15,6 +15,8 @@ _MAX_NUMBER_COLUMNS = 12
 
 def rivals(review: Review) -> Iterator[Request]:
     yield from _other_searches(review)
+    if review.says(cues.GREETING) and not any(mention.firm for mention in review.context.mentions):
+        yield Request.chat(Act.GREETING)
     if review.request.head != Head.CHAT:
         for change in (_other_columns, _other_values, _other_rows, _other_heads):
             yield from change(review)
@@ -33,6 +35,7 @@ def _other_searches(review: Review) -> Iterator[Request]:
 def _other_columns(review: Review) -> Iterator[Request]:
     request, context = review.request, review.context
     labels = [fold(link.column.label) for link in context.links if link.column not in review.columns]
+    labels += [fold(plain.label) for plain, _ in review.qualified.values()]
     for label in labels:
         if request.targets:
             yield replace(request, targets=(*request.targets[:-1], label))
@@ -45,6 +48,10 @@ def _other_columns(review: Review) -> Iterator[Request]:
         fitting = (c for c in numeric if any((c.lowest or 0) <= n.value <= (c.highest or 0) for n in context.numbers))
         labels += [fold(column.label) for column in fitting][:_MAX_NUMBER_COLUMNS]
     for clause in review.new:
+        if isinstance(clause, Sort) and doubts.sorts_unasked(review):
+            limits = ((cues.operator_for(context.message, n.text), n.digits) for n in context.numbers)
+            bounds = (Bound(clause.column, operator, limit) for operator, limit in limits if operator)
+            yield from (_swapped(request, clause, bound) for bound in bounds)
         if isinstance(clause, Value | Bound | Sort | Group) and clause.column:
             yield from (_swapped(request, clause, replace(clause, column=label)) for label in labels)
 
@@ -59,6 +66,8 @@ def _other_values(review: Review) -> Iterator[Request]:
             yield _swapped(request, clause, Value(text, negated=True))
         if (clause in review.unmatched and len(request.clauses) > 1) or (review.obstacle and isinstance(clause, Group)):
             yield _swapped(request, clause)
+        if doubts.denies_unasked(review) and isinstance(clause, Value) and clause.text == "0":
+            yield _swapped(request, clause, Bound(clause.column, "over", "0"))
         if doubts.denies_unasked(review):
             yield _swapped(
                 request,
@@ -79,9 +88,8 @@ def _other_values(review: Review) -> Iterator[Request]:
             rest = [clause for clause in request.clauses if context.column_of(clause) != mention.match.column]
             # The model writes clauses in the message's order, and scores any other order low.
             leads = context.message.find(mention.text) < len(context.message) / 2
-            yield request.with_clauses(
-                [*(c for c in rest if c in review.kept), value, *rest] if leads else [*rest, value]
-            )
+            before = [c for c in rest if c in review.kept or not (leads or isinstance(c, Sort | Group | Top))]
+            yield request.with_clauses([*before, value, *rest])
 
 
 def _other_rows(review: Review) -> Iterator[Request]:
@@ -112,12 +120,19 @@ def _other_heads(review: Review) -> Iterator[Request]:
         yield Request(Head.FIND, (), tuple(clause for clause in request.clauses if not isinstance(clause, Group)))
     if review.says(cues.HOW_MANY):
         yield Request(Head.COUNT, (), conditions)
+    if request.head == Head.TOTAL:
+        yield Request(Head.VALUES, request.targets, conditions)
+    if request.targets and any(isinstance(clause, Group) for clause in request.clauses):
+        yield request.with_clauses(list(conditions))
+    if request.picks_rows:
+        conditions = tuple(clause for clause in review.context.state.search if not isinstance(clause, Sort))
     for label in dict.fromkeys(measured):
         if review.says(cues.AVERAGE):
             yield Request(Head.AVERAGE, (label,), conditions)
             yield from (Request(Head.AVERAGE, (label,), (*conditions, group)) for group in groups)
         if review.says(cues.SUPERLATIVE):
             yield from (Request(Head.FIND, (), (*conditions, Sort(label, descending))) for descending in (True, False))
+    groups += [Group(fold(column.label)) for column in linked if column.kind in ORDERED_KINDS]
     yield from (Request(Head.COUNT, (), (*conditions, group)) for group in groups)
 
 

@@ -1,6 +1,5 @@
 """Slips in a query that have only one sensible reading."""
 
-import re
 from dataclasses import replace
 
 from qtod.answering.figures import MAX_VALUES
@@ -9,29 +8,50 @@ from qtod.request import SAME, Bound, Clause, Head, Named, Reference, Request, S
 from qtod.tables import Kind
 from qtod.understanding import cues
 from qtod.understanding.context import Context
+from qtod.understanding.retyping import SIDES, as_typed, unqualified
 
-_SIDES = {"under": "upper", "at most": "upper", "over": "lower", "at least": "lower"}
-_MERIT = re.compile(r"\b(rating|score|points|stars)\b")
+_HAVING = cues.phrases(r"with|ha(s|ve|ving)|contain\w*")
 _SHARED_ROWS = 4  # a part of this many names is a maker or a series
 
 
 def tidied(request: Request, context: Context) -> Request:
     if request.head == Head.CHAT:
         return request
-    request = request.with_clauses([_as_typed(_as_before(clause, context), context) for clause in request.clauses])
-    request = _names_as_values(request.with_clauses([part for c in request.clauses for part in _parted(c)]), context)
+    request = replace(request, targets=tuple(dict.fromkeys(unqualified(text, context) for text in request.targets)))
+    clauses = [as_typed(_as_before(clause, context), request, context) for clause in request.clauses]
+    request = request.with_clauses([part for clause in clauses for part in _parted(clause, context)])
+    request = _values_as_names(_names_as_values(request, context), context)
     new = [clause for clause in request.clauses if clause not in context.state.search]
     stale = [old for old in request.clauses if old not in new and any(_replaces(c, old, context) for c in new)]
     stale += [old for old in request.clauses if old not in new and new and context.is_spent(old)]
     return _with_fitting_head(request.with_clauses([c for c in request.clauses if c not in stale]), context)
 
 
-def _parted(clause: Clause) -> list[Clause]:
-    """ "red or not blue" is meant as two conditions."""
-    if not isinstance(clause, Value) or " or not " not in clause.text:
+def _parted(clause: Clause, context: Context) -> list[Clause]:
+    """ "red or not blue" is meant as two conditions, and so is "gin or lime" after "with lime as well"."""
+    if not isinstance(clause, Value) or " or " not in clause.text:
         return [clause]
     sought, _, excluded = clause.text.partition(" or not ")
-    return [replace(clause, text=sought), replace(clause, text=excluded, negated=True)]
+    if excluded:
+        return [replace(clause, text=sought), replace(clause, text=excluded, negated=True)]
+    sides: list[Clause] = [replace(clause, text=side) for side in clause.text.split(" or ")]
+    column = context.column_of(clause)
+    adds = _HAVING.search(context.message) and "or" not in context.message.split() and sides[0] in context.carried
+    return sides if adds and not clause.negated and column and column.kind == Kind.LIST else [clause]
+
+
+def _values_as_names(request: Request, context: Context) -> Request:
+    """Values that each name one row pick those rows: "list each size; alto; bass" asks about two."""
+    names = [c.text for c in request.clauses if isinstance(c, Value) and _is_a_name(c, context)]
+    heads = (Head.FIND, Head.VALUES, Head.CELLS) if len(names) > 1 else (Head.FIND,)
+    if not names or len(names) < len(request.clauses) or request.head not in heads:
+        return request
+    return Request(Head.CELLS if request.targets else Head.FIND, request.targets, tuple(map(Named, names)))
+
+
+def _is_a_name(value: Value, context: Context) -> bool:
+    best = context.reader.values.literal(value.text)[:1]
+    return not value.negated and any(m.whole and m.rows == 1 and m.column == context.reader.table.naming for m in best)
 
 
 def _with_fitting_head(request: Request, context: Context) -> Request:
@@ -45,10 +65,6 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
         and not cues.DROPPING.search(context.message)
     ):
         return replace(request, clauses=state.search)
-    if request.head == Head.FIND and len(request.clauses) == 1 and isinstance(only := request.clauses[0], Value):
-        best = context.reader.values.literal(only.text)[:1]
-        if not only.negated and any(m.whole and m.rows == 1 and m.column == context.reader.table.naming for m in best):
-            return request.with_clauses([Named(only.text)])
     if request.head != Head.CELLS or request.picks_rows or any(isinstance(c, Sort) for c in request.clauses):
         return request
     if not request.clauses and state.shown.focus:
@@ -63,23 +79,6 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
         if few and query and context.count(query) > LISTED_ROWS:
             return replace(request, head=Head.VALUES)
     return request
-
-
-def _as_typed(clause: Clause, context: Context) -> Clause:
-    """With the whole of a name that the model cut short, and the comparison that the user spelt out."""
-    if clause in context.carried:
-        return clause
-    if isinstance(clause, Named):
-        names = (m.text for m in context.mentions if m.match.whole and m.match.column == context.reader.table.naming)
-        holding = [name for name in names if f" {clause.name} " in f" {name} "]
-        return Named(holding[0].removeprefix("the ")) if len(holding) == 1 else clause
-    if isinstance(clause, Sort) and _MERIT.search(clause.column) and re.search(r"\bworst\b", context.message):
-        return replace(clause, descending=False)
-    if isinstance(clause, Bound) and clause.operator in _SIDES:
-        typed = [number.text for number in context.numbers if re.split("[ %]", clause.text)[0] == number.digits]
-        operator = cues.operator_for(context.message, typed[0]) if len(typed) == 1 else None
-        return replace(clause, operator=operator or clause.operator)
-    return clause
 
 
 def _as_before(clause: Clause, context: Context) -> Clause:
@@ -119,7 +118,7 @@ def _replaces(new: Clause, old: Clause, context: Context) -> bool:
     column = context.column_of(new)
     if column is None or column != context.column_of(old) or isinstance(new, Sort) or isinstance(old, Sort):
         return False
-    if isinstance(new, Bound) and isinstance(old, Bound) and _SIDES.get(new.operator) == _SIDES.get(old.operator):
+    if isinstance(new, Bound) and isinstance(old, Bound) and SIDES.get(new.operator) == SIDES.get(old.operator):
         return True
     both = context.reader.read(Request(Head.FIND, (), (old, new)))
     alone = context.reader.read(Request(Head.FIND, (), (new,)))

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
 from qtod.grounding.numbers import Number, digits, numbers_in
-from qtod.reading.bounds import counts_millions, holds_fractions
+from qtod.reading.bounds import counts_millions, holds_fractions, unit_for
 from qtod.request import Bound, Clause, Named, Request, Times, Top, Value
 from qtod.tables import ORDERED_KINDS, Column, Kind, parse_quantity
 from qtod.text import content_words, words
@@ -51,7 +51,7 @@ def _traced(clause: Clause, request: Request, context: Context) -> Clause:
 
 
 def _traced_words(text: str, context: Context, paraphrase: bool) -> str:
-    said = f"{context.message} {' '.join(map(str, context.carried))}"
+    said = " ".join([context.message, *(number.digits for number in context.numbers), *map(str, context.carried)])
     if set(content_words(text)) <= set(words(said)):
         return text
     typed = [word.strip(",.?!\"'") for word in context.message.split()]
@@ -73,13 +73,8 @@ def _traced_words(text: str, context: Context, paraphrase: bool) -> str:
 def _traced_number(written: str, request: Request, context: Context) -> str:
     typed = context.numbers + numbers_in(" , ".join(map(str, context.carried)))
     known = {0.0, 1.0, *(number.value for number in typed), *map(float, _DIGITS.findall(context.message))}
-    scaled = {
-        float(part)
-        for number in context.numbers
-        if number.text != number.digits
-        for part in _DIGITS.findall(number.text)
-        if re.search("[a-z]", number.text)
-    }
+    parts = {float(part) for number in context.numbers for part in _DIGITS.findall(number.text)}
+    scaled = parts - {number.value for number in typed}  # the 5 of "5k"
     known |= {number.value * 1e6 for number in typed if number.unit == "m"}
     known |= {number.value / 100 for number in typed if number.unit == "%"} | _decade_ends(context.message)
     if float(written) in known - scaled:
@@ -122,5 +117,5 @@ def _spelt(number: Number, column: Column) -> str:
         return f"{number.digits}%"
     if number.unit == "m" and counts_millions(column):
         return f"{number.digits}m"
-    converted = convert(number.value, number.unit, column.unit)
+    converted = convert(number.value, number.unit, unit_for(column, number.value, number.unit))
     return number.digits if converted in (None, number.value) else f"{number.digits} {number.unit}"

@@ -1,0 +1,122 @@
+"""One clause of a query, put back to what the user typed where the model strayed from it."""
+
+import re
+from dataclasses import replace
+
+from qtod.reading.bounds import holds_years
+from qtod.reading.links import means
+from qtod.reading.siblings import plainer
+from qtod.reading.spelling import is_english
+from qtod.request import Bound, Clause, Group, Named, Request, Sort, Value
+from qtod.tables import ORDERED_KINDS, Column, Kind
+from qtod.text import fold, tokens, words
+from qtod.understanding import cues
+from qtod.understanding.context import Context
+
+SIDES = {"under": "upper", "at most": "upper", "over": "lower", "at least": "lower"}
+_MERIT = re.compile(r"\b(rating|score|points|stars)\b")
+_TECHNICAL = frozenset(words("id code link url img image"))
+_AGE = cues.phrases(r"(old|young|new)(er|est)")
+
+
+def as_typed(clause: Clause, request: Request, context: Context) -> Clause:
+    if clause in context.carried:
+        return clause
+    if isinstance(clause, Value | Bound | Sort | Group) and clause.column:
+        clause = replace(clause, column=unqualified(clause.column, context))
+    match clause:
+        case Named():
+            return _whole_name(clause, context)
+        case Sort():
+            return _sort_as_typed(clause, context)
+        case Bound():
+            return _as_codes(clause, context) or _bound_as_typed(clause, context)
+        case Value():
+            if clause.column and cues.excludes(context.message, f"{clause.column} {clause.text}"):
+                return replace(clause, negated=True)
+            return _as_codes(clause, context) or _whole_phrase(clause, request, context)
+    return clause
+
+
+def unqualified(text: str, context: Context) -> str:
+    """The plain sibling of a column whose cryptic qualifier was not said: "who hosts it" wants no host id."""
+    column = context.only_column(text)
+    sibling = plainer(column, context.reader.table) if column else None
+    if not sibling or any(link.column == column and link.complete for link in context.links):
+        return text
+    plain, qualifiers = sibling
+    cryptic = all(word in _TECHNICAL or (word.isalpha() and not is_english(word)) for word in qualifiers)
+    said = any(means(word, typed) for word in qualifiers for typed in tokens(context.message))
+    meant = qualifiers <= {"id", "code"} or any(link.column == plain for link in context.links)
+    return fold(plain.label) if cryptic and meant and not said else text
+
+
+def oldest_is_highest(column: Column) -> bool | None:
+    """None for a column that tells no age."""
+    if column.kind == Kind.DATE or holds_years(column):
+        return False
+    return True if column.kind == Kind.NUMBER and "age" in words(column.label) else None
+
+
+def by_age(sort: Sort, context: Context) -> Sort:
+    """The oldest has the highest age, but the lowest year."""
+    said, column = _AGE.search(context.message), context.only_column(sort.column)
+    if not said or not column:
+        return sort
+    if oldest_is_highest(column) is None:
+        telling = [other for other in context.reader.table.columns if oldest_is_highest(other) is not None]
+        if len(telling) != 1 or len(cues.SUPERLATIVE.findall(context.message)) != 1 or not said[0].endswith("est"):
+            return sort
+        column = telling[0]
+    return Sort(fold(column.label), said[0].startswith("old") == oldest_is_highest(column))
+
+
+def _sort_as_typed(sort: Sort, context: Context) -> Sort:
+    if _MERIT.search(sort.column) and re.search(r"\bworst\b", context.message):
+        return replace(sort, descending=False)
+    return by_age(sort, context)
+
+
+def _whole_name(named: Named, context: Context) -> Named:
+    names = (m.text for m in context.mentions if m.match.whole and m.match.column == context.reader.table.naming)
+    holding = [name for name in names if f" {named.name} " in f" {name} "]
+    return Named(holding[0].removeprefix("the ")) if len(holding) == 1 else named
+
+
+def _whole_phrase(value: Value, request: Request, context: Context) -> Value:
+    for mention in context.mentions:
+        rest = set(words(mention.text)) - set(words(value.text))
+        cut_short = f" {value.text} " in f" {mention.text} " and rest and rest.isdisjoint(words(str(request)))
+        in_names = mention.match.column == context.reader.table.naming == context.column_of(value)
+        if cut_short and in_names and mention.match.rows > 1 and rest.isdisjoint(context.reader.columns.noun_words):
+            return replace(value, text=mention.text)
+    return value
+
+
+def _as_codes(clause: Value | Bound, context: Context) -> Value | None:
+    """A postcode is no latitude."""
+    column = context.only_column(clause.column)
+    codes = re.split(" and | or ", clause.text)
+    known = {mention.text for mention in context.mentions if mention.match.column.identifier}
+    highest = column.highest if column and column.kind in ORDERED_KINDS else None
+    if highest is not None and all(code.isdecimal() and code in known and int(code) > highest for code in codes):
+        return Value(" or ".join(codes), negated=isinstance(clause, Value) and clause.negated)
+    return None
+
+
+def _bound_as_typed(bound: Bound, context: Context) -> Clause:
+    message, column = context.message, context.only_column(bound.column)
+    first = re.split("[ %]", bound.text)[0]
+    if either := re.search(rf"(?<![\w.]){re.escape(first)} or \d+(?![\d.,]?\d)", message):
+        return Value(either[0], bound.column) if not cues.LIMITING.search(message) else bound
+    typed = [number.text for number in context.numbers if first == number.digits]
+    if bound.operator not in SIDES or len(typed) != 1:
+        return bound
+    if operator := cues.operator_for(message, typed[0]):
+        return replace(bound, operator=operator)
+    replaces_a_limit = any(isinstance(old, Bound) and old.column == bound.column for old in context.carried)
+    if not column or column.money or column.kind == Kind.TIME or replaces_a_limit or cues.LIMITING.search(message):
+        return bound
+    lead_ins = "from|in|of|the" if oldest_is_highest(column) is False else "with|at|the|has|have"
+    exact = re.search(rf"(^|\b({lead_ins}) ){re.escape(typed[0])}(?![\d'+]|s\b)", message)
+    return Value(bound.text, bound.column, cues.excludes(message, typed[0])) if exact else bound
