@@ -74,13 +74,10 @@ def test_a_killed_run_resumes_without_repeating_itself(benchmark):
 
 
 def test_the_least_risky_reply_is_the_one_that_others_agree_with():
-    candidates = [
-        Candidate("what area?", -2.0),
-        Candidate("golden reed is in the south.", -2.2),
-        Candidate("golden reed is a thai place in the south.", -2.4),
-    ]
-    assert least_risky(candidates, [{"name": "golden reed", "area": "south"}]) == "golden reed is in the south."
-    assert least_risky(candidates[:1], []) == "what area?"
+    rows = [{"name": "golden reed", "area": "south"}]
+    agreed, stuttering = "golden reed is in the south.", "golden reed is in the south" + " south" * 20
+    assert least_risky(["what area?", stuttering, agreed, "golden reed is nice."], "find restaurant", rows) == agreed
+    assert least_risky(["what area?"], "find restaurant", []) == "what area?"
 
 
 @pytest.mark.parametrize("name", ["overlap", "table", "bm25", "dense", "rerank"])

@@ -113,7 +113,10 @@ def test_the_examples_in_the_instructions_are_in_the_grammar():
         ("temperature", failure(400, "Unsupported value", "temperature")),
         ("logprobs", failure(403, "You are not allowed to request logprobs from this model")),
         ("n", failure(400, "'n' : number must be at most 1")),
-        ("top_p", (400, json.dumps({"object": "error", "message": "top_p is not permitted", "param": None}))),
+        (
+            "temperature",
+            (400, json.dumps({"object": "error", "message": "temperature is not permitted", "param": None})),
+        ),
     ],
 )
 def test_an_unsupported_parameter_is_dropped_for_good(server, parameter, refusal):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from qtod.errors import SettingsError
-from qtod.generation import Sampling, load_engine
+from qtod.generation import load_engine
 from qtod.generation.batching import Batcher
 from qtod.generation.cores import cgroup_limits, thread_count
 
@@ -26,16 +26,10 @@ def test_greedy_output_and_its_probability(engine):
 
 
 def test_beam_candidates_carry_plain_log_probabilities(engine):
-    (found,) = engine.generate([PROMPT], beam=4, candidates=3, length_penalty=0.6)
+    (found,) = engine.generate([PROMPT], beam=4, candidates=3)
     texts = [candidate.text for candidate in found]
     assert len(set(texts)) == 3
     assert [candidate.log_probability for candidate in found] == pytest.approx(engine.score(PROMPT, texts), abs=0.2)
-
-
-def test_samples_vary(engine):
-    (found,) = engine.generate(["Write a story."], candidates=6, max_tokens=8, sampling=Sampling(temperature=2))
-    assert len(found) == 6
-    assert len({candidate.text for candidate in found}) > 1
 
 
 @pytest.mark.parametrize("draft", [OUTPUT, OUTPUT[:-1], OUTPUT + " Yes.", "The red car is blue", "No", "", "Ωñ"])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,8 @@ from qtod.answering.lookup import look_up
 from qtod.catalog.hiding import read_visible
 from qtod.catalog.indexing import index_file, index_table
 from qtod.dialogue import Shown
-from qtod.errors import QueryError
-from qtod.reading.query import Unreadable
 from qtod.reading.reader import Reader
-from qtod.request import Clause, Head, Request
+from qtod.request import Clause, Request
 from qtod.retrieval.lexicon import Lexicon
 from qtod.retrieval.protocol import Retriever
 from qtod.settings import Settings
@@ -69,26 +66,3 @@ class Catalog:
         query = self.reader.read(request, shown)
         kept = [self.reader.read_lasting(clause) for clause in lasting]
         return look_up(self.table, self.retriever, query, shown.seen, kept)
-
-    def rank(self, query: str, n: int) -> list[int]:
-        """The `n` rows that best fit a query: those that meet it all, then those that meet its leading clauses."""
-        try:
-            request = replace(Request.parse(query), head=Head.FIND, targets=())
-        except QueryError:
-            return []
-        rows: dict[int, None] = {}
-        clauses = self._matching(request.clauses)
-        for size in range(len(clauses), -1, -1):
-            read = self.reader.read(request.with_clauses(clauses[:size]))
-            rows |= dict.fromkeys(self.retriever.select(read.where, read.order, n).rows)
-        return list(rows)[:n]
-
-    def _matching(self, clauses: Sequence[Clause]) -> list[Clause]:
-        kept = []
-        for clause in clauses:
-            try:
-                where = self.reader.read(Request(Head.FIND, (), (clause,))).where
-            except Unreadable:
-                continue
-            kept += [clause] if self.retriever.select(where, limit=0).total else []
-        return kept

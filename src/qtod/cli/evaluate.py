@@ -29,7 +29,7 @@ def evaluate(
     limit: LimitOption = None,
     model: ModelOption = None,
     retriever: RetrieverOption = "overlap",
-    decoding: DecodingOption = "beam",
+    decoding: DecodingOption = "mbr",
     top_n: Annotated[int, typer.Option(min=1, help="The number of rows to retrieve.")] = 3,
     predictions: Annotated[Path | None, typer.Option(help="Score this JSON list of replies; run no model.")] = None,
     save: Annotated[Path | None, typer.Option(help="Write the replies here, as a JSON list.")] = None,

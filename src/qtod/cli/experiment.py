@@ -19,7 +19,7 @@ def experiment(
     limit: LimitOption = None,
     model: ModelOption = None,
     retriever: RetrieverOption = "overlap",
-    decoding: DecodingOption = "beam",
+    decoding: DecodingOption = "mbr",
     base: Annotated[str, typer.Option(help="What a study that trains starts from.")] = "google/flan-t5-small",
     size: Annotated[int | None, typer.Option(min=1, help="Train each model on at most N examples.")] = None,
     seeds: Annotated[int, typer.Option(min=1, help="The number of few-shot runs to average.")] = 3,

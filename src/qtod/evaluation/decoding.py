@@ -1,21 +1,24 @@
 """How a reply is decoded for a benchmark. Queries are always greedy."""
 
-import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
+from qtod.corpora.annotation import says
 from qtod.corpora.corpus import Row
-from qtod.corpora.overlap import words
+from qtod.corpora.forecast import WEEKDAYS
+from qtod.corpora.overlap import Query
+from qtod.corpora.spelling import for_model
 from qtod.errors import SettingsError
-from qtod.generation import Candidate
 
-# A beam's best few hold nearly all of its probability, so weights are flattened to give the rest a vote.
-_TEMPERATURE = 3.0
+# These three were chosen on the dev splits.
+_RANK_WEIGHT = 0.8  # of a candidate's vote, to that of the one before it
+_FACT_COST = 0.1  # a fact with a smaller share of the votes is better left unsaid
+_RECALL_WEIGHT = 0.75  # beams run short, so wording that others have counts for more than wording that they lack
 
 
-@dataclass(frozen=True)
-class Decoding:
+class Decoding(NamedTuple):
     beam: int
     candidates: int = 1
 
@@ -29,30 +32,42 @@ def preset(name: str) -> Decoding:
     return PRESETS[name]
 
 
-def least_risky(candidates: Sequence[Candidate], rows: Sequence[Row]) -> str:
-    """The candidate that agrees best with all of them, in its wording and in the words that it takes from the rows.
+def least_risky(replies: Sequence[str], query_text: str, rows: Sequence[Row]) -> str:
+    """Of a beam's replies, best first, the one that agrees best with them all in its facts and its wording.
 
     It knows neither the reference nor the metric's list of entities.
     """
-    facts = words(" ".join(cell for row in rows for cell in row.values()))
-    best = max(candidate.log_probability for candidate in candidates)
-    weights = [math.exp((candidate.log_probability - best) / _TEMPERATURE) for candidate in candidates]
-    features = [(_wording(text), words(text) & facts) for text, _ in candidates]
+    known = _facts(Query.parse(query_text), rows)
+    weights = [_RANK_WEIGHT**rank for rank in range(len(replies))]
+    stated, wordings = [_stated(reply, known) for reply in replies], list(map(_wording, replies))
 
     def gain(at: int) -> float:
-        wording, stated = features[at]
-        return sum(
-            weight * (_dice(wording, other_wording) + _dice(stated, other_stated))
-            for weight, (other_wording, other_stated) in zip(weights, features, strict=True)
+        votes = (
+            weight * (len(stated[at] & facts) + _likeness(wordings[at], wording))
+            for weight, facts, wording in zip(weights, stated, wordings, strict=True)
         )
+        return sum(votes) / sum(weights) - _FACT_COST * len(stated[at])
 
-    return candidates[max(range(len(candidates)), key=gain)].text
-
-
-def _wording(text: str) -> frozenset[str]:
-    tokens = text.split()
-    return frozenset([*tokens, *map(" ".join, pairwise(tokens))])
+    return replies[max(range(len(replies)), key=gain)]
 
 
-def _dice(one: frozenset[str], other: frozenset[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 0.0
+def _facts(query: Query, rows: Sequence[Row]) -> set[str]:
+    """The cells, a forecast's days and figures, and what the user asked for."""
+    cells = (part for row in rows for cell in row.values() for part in re.split(r", \w+ of ", cell))
+    days = (column for row in rows for column in row if column in WEEKDAYS)
+    return {for_model(fact).removeprefix("the ") for fact in (*cells, *days, query.kind, *query.wishes)}
+
+
+def _stated(reply: str, facts: set[str]) -> set[str]:
+    text = re.sub(r"(\d0)-(?=\d+f)", r"\1f-", re.sub(r"(\d) ([ap]m)", r"\1\2", reply))
+    found = {fact for fact in facts if says(text, fact)}
+    return {fact for fact in found if not any(fact in longer for longer in found - {fact})}
+
+
+def _wording(reply: str) -> list[str]:
+    tokens = reply.split()
+    return [*tokens, *map(" ".join, pairwise(tokens))]
+
+
+def _likeness(one: list[str], other: list[str]) -> float:
+    return len(set(one) & set(other)) / max(1, (1 - _RECALL_WEIGHT) * len(one) + _RECALL_WEIGHT * len(other))

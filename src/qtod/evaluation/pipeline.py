@@ -14,13 +14,14 @@ from qtod.corpora.spelling import for_corpus
 from qtod.evaluation.decoding import least_risky, preset
 from qtod.evaluation.journal import JournalledEngine
 from qtod.evaluation.retrievers import Indexer, OracleRetriever, load_indexer
+from qtod.generation import Candidate
 
 
 @dataclass(frozen=True)
 class Setup:
     retriever: str = "overlap"
     top_n: int = TOP_N
-    decoding: str = "beam"
+    decoding: str = "mbr"
     queries: Literal["model", "dialogue", "annotation"] = "model"
     """Who writes the query: the model, nobody (the paper's Q^I-TOD), or the annotation rule."""
     favourites: bool = True
@@ -51,11 +52,13 @@ def predict(
         for turn, query, rows in zip(turns, queries, retrieved, strict=True)
     ]
     outputs = engine.generate(prompts, decoding.beam, decoding.candidates, "Writing replies")
-    predictions = (
-        Prediction(turn, for_corpus(turn.dialogue.corpus, least_risky(candidates, rows)), query, rows)
-        for turn, query, rows, candidates in zip(turns, queries, retrieved, outputs, strict=True)
-    )
+    predictions = map(_chosen, turns, queries, retrieved, outputs)
     return [[next(predictions) for _ in conversation] for conversation in conversations]
+
+
+def _chosen(turn: Turn, query: str, rows: list[Row], candidates: list[Candidate]) -> Prediction:
+    reply = least_risky([candidate.text for candidate in candidates], query, [*rows, turn.dialogue.shared])
+    return Prediction(turn, for_corpus(turn.dialogue.corpus, reply), query, rows)
 
 
 def _write_queries(engine: JournalledEngine, conversations: Sequence[Conversation]) -> list[str]:

@@ -11,6 +11,8 @@ import tantivy
 from qtod.corpora.corpus import Row
 from qtod.corpora.overlap import OverlapRetriever, Query
 from qtod.errors import SettingsError, how_to_install
+from qtod.reading.query import Unreadable
+from qtod.request import Clause, Head, Request, parse_clause
 
 NAMES = ("overlap", "table", "bm25", "dense", "rerank", "oracle")
 
@@ -96,7 +98,17 @@ class TableRetriever:
         return _filled(named, self._rank(search, n), n)
 
     def _rank(self, clauses: list[str], n: int) -> list[int]:
-        return self._catalog.rank("; ".join(["find", *filter(None, clauses)]), n)
+        """The rows that meet all the clauses that any row meets, then those that meet the leading ones."""
+        usable = [clause for clause in map(parse_clause, filter(None, clauses)) if self._select([clause], 1)]
+        found = (row for size in range(len(usable), -1, -1) for row in self._select(usable[:size], n))
+        return list(dict.fromkeys(found))[:n]
+
+    def _select(self, clauses: list[Clause], n: int) -> Sequence[int]:
+        try:
+            query = self._catalog.reader.read(Request(Head.FIND, (), tuple(clauses)))
+        except Unreadable:
+            return []
+        return self._catalog.retriever.select(query.where, query.order, n).rows
 
 
 class OracleRetriever:

@@ -12,7 +12,7 @@ import httpx2
 
 from qtod.errors import ModelError
 from qtod.generation import instructions
-from qtod.generation.engine import MAX_OUTPUT_TOKENS, Candidate, Sampling
+from qtod.generation.engine import MAX_OUTPUT_TOKENS, Candidate
 
 _ROUTE = "/chat/completions"
 _TIMEOUT = httpx2.Timeout(120, connect=10)
@@ -60,12 +60,9 @@ class EndpointEngine:
         beam: int = 1,
         candidates: int = 1,
         max_tokens: int = MAX_OUTPUT_TOKENS,
-        length_penalty: float = 1.0,
-        sampling: Sampling | None = None,
     ) -> list[list[Candidate]]:
         """The API has no beam, so candidates are samples, and may be fewer. Without log-probabilities theirs is NaN."""
-        sampling = sampling or Sampling(temperature=0 if candidates == 1 else 0.7)
-        options = {"n": candidates, "temperature": sampling.temperature, "top_p": sampling.top_p, "logprobs": True}
+        options = {"n": candidates, "temperature": 0 if candidates == 1 else 0.7, "logprobs": True}
         return [self._chat(*self._parted(prompt), max_tokens, options) for prompt in prompts]
 
     def complete(self, prompt: str, draft: str | None = None, max_tokens: int = MAX_OUTPUT_TOKENS) -> str:

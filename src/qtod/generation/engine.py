@@ -1,7 +1,6 @@
 """What the rest of qtod asks of a model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 MAX_OUTPUT_TOKENS = 128
@@ -11,16 +10,6 @@ class Candidate(NamedTuple):
     text: str
     log_probability: float
     """Summed over the tokens, the end included, with no length penalty."""
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """How to draw outputs at random, as a minimum-Bayes-risk choice needs."""
-
-    temperature: float = 1.0
-    top_k: int = 0
-    """0 keeps every token."""
-    top_p: float = 1.0
 
 
 class Engine(Protocol):
@@ -41,10 +30,8 @@ class Engine(Protocol):
         beam: int = 1,
         candidates: int = 1,
         max_tokens: int = MAX_OUTPUT_TOKENS,
-        length_penalty: float = 1.0,
-        sampling: Sampling | None = None,
     ) -> list[list[Candidate]]:
-        """For each prompt, the best `candidates` of a beam at least that wide, or that many samples."""
+        """For each prompt, the best `candidates` of a beam at least that wide."""
 
     def complete(self, prompt: str, draft: str | None = None, max_tokens: int = MAX_OUTPUT_TOKENS) -> str:
         """The greedy output. A `draft` that guesses it right only makes it come sooner."""

@@ -10,7 +10,7 @@ from qtod.errors import ModelError
 from qtod.generation.batching import Batcher
 from qtod.generation.card import Card
 from qtod.generation.cores import share_cores, thread_count
-from qtod.generation.engine import MAX_OUTPUT_TOKENS, Candidate, Sampling
+from qtod.generation.engine import MAX_OUTPUT_TOKENS, Candidate
 from qtod.generation.tokenizer import MAX_PROMPT_TOKENS, Tokenizer
 
 Tokens = list[str]
@@ -49,36 +49,14 @@ class LocalEngine:
         beam: int = 1,
         candidates: int = 1,
         max_tokens: int = MAX_OUTPUT_TOKENS,
-        length_penalty: float = 1.0,
-        sampling: Sampling | None = None,
     ) -> list[list[Candidate]]:
         if min(beam, candidates, max_tokens) < 1:
             raise ModelError("The beam, the number of candidates and the output's length must each be at least 1")
-        if len(prompts) == beam == candidates == 1 and not sampling:
+        if len(prompts) == beam == candidates == 1:
             return [[self._decode((self._prompt_tokens(prompts[0]), max_tokens))]]
-        options: dict[str, Any] = {"beam_size": max(beam, candidates)}
-        if sampling:
-            options = {
-                "beam_size": 1,
-                "sampling_topk": sampling.top_k,
-                "sampling_topp": sampling.top_p,
-                "sampling_temperature": sampling.temperature,
-            }
-        results = self._translate(
-            [self._prompt_tokens(prompt) for prompt in prompts],
-            max_tokens,
-            num_hypotheses=candidates,
-            length_penalty=length_penalty,
-            return_scores=True,
-            **options,
-        )
-        return [
-            [
-                Candidate(self._text(tokens), score * len(tokens) ** length_penalty)
-                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
-            ]
-            for result in results
-        ]
+        sources = [self._prompt_tokens(prompt) for prompt in prompts]
+        results = self._translate(sources, max_tokens, max(beam, candidates), candidates)
+        return [self._candidates(result, max_tokens) for result in results]
 
     def complete(self, prompt: str, draft: str | None = None, max_tokens: int = MAX_OUTPUT_TOKENS) -> str:
         source = self._prompt_tokens(prompt)
@@ -108,23 +86,28 @@ class LocalEngine:
 
     def _decode_greedily(self, requests: list[tuple[Tokens, int]]) -> list[Candidate]:
         sources, limits = zip(*requests, strict=True)
-        results = self._translate(list(sources), max(limits), beam_size=1, return_scores=True, length_penalty=0)
+        results = self._translate(list(sources), max(limits), beam=1, candidates=1)
+        return [self._candidates(result, limit)[0] for result, limit in zip(results, limits, strict=True)]
+
+    def _candidates(self, result: Any, max_tokens: int) -> list[Candidate]:
+        # CTranslate2 ranks by the mean over tokens, and gives that as the score.
         return [
-            Candidate(self._text(result.hypotheses[0][:limit]), result.scores[0])
-            for result, limit in zip(results, limits, strict=True)
+            Candidate(self._text(tokens[:max_tokens]), score * len(tokens))
+            for tokens, score in zip(result.hypotheses, result.scores, strict=True)
         ]
 
-    def _translate(self, sources: list[Tokens], max_tokens: int, **options: Any) -> Any:
-        copies = max(options["beam_size"], options.get("num_hypotheses", 1))
+    def _translate(self, sources: list[Tokens], max_tokens: int, beam: int, candidates: int) -> Any:
         return self._model.translate_batch(
             sources,
-            max_batch_size=max(1, _BATCH_TOKENS // copies),
+            beam_size=beam,
+            num_hypotheses=candidates,
+            max_batch_size=max(1, _BATCH_TOKENS // beam),
             batch_type="tokens",
             max_input_length=0,
             min_decoding_length=0,
             max_decoding_length=max_tokens,
             return_end_token=True,
-            **options,
+            return_scores=True,
         )
 
     def _prompt_tokens(self, prompt: str) -> Tokens:
