@@ -112,6 +112,7 @@ Clause = Named | Reference | Value | Bound | Sort | Group | Top | Times
 
 _HEAD = re.compile(rf"({'|'.join(Head)})(?: (.+))?")
 _BOUND = re.compile(r"(.+?)(?: is)? (under|over|at most|at least|about|between) (.+)")
+_LIMIT = re.compile(r" (under|over|at most|at least|about|between|is) \d")
 _VALUE = re.compile(r"(?:(.+?) is )?(not )?(.+)")
 _NEEDS_TARGET = (Head.CELLS, Head.AVERAGE, Head.TOTAL, Head.VALUES, Head.CHAT)
 
@@ -164,7 +165,7 @@ def parse_clause(text: str) -> Clause:
     if word == "named" and rest:
         place = re.fullmatch(rf"# ?([1-9]\d?|{SAME}|{LAST})", rest)
         return Reference(place[1]) if place else Named(rest)
-    if word in ("lowest", "highest") and rest:
+    if word in ("lowest", "highest") and rest and not _LIMIT.search(rest):  # a column may be "highest point"
         return Sort(rest, word == "highest")
     if word in ("top", "times") and re.fullmatch(r"[1-9][0-9]{0,8}", rest):
         return Top(int(rest)) if word == "top" else Times(int(rest))

@@ -10,7 +10,7 @@ _ONES = """zero one two three four five six seven eight nine ten eleven twelve t
 seventeen eighteen nineteen""".split()  # noqa: SIM905
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _SMALL = {word: value for value, word in enumerate(_ONES)} | {word: 20 + 10 * i for i, word in enumerate(_TENS)}
-_WORDS = _SMALL | {"half": 0.5, "quarter": 0.25, "couple": 2, "pair": 2, "fiver": 5, "tenner": 10}
+_WORDS = _SMALL | {"half": 0.5, "quarter": 0.25, "couple": 2, "pair": 2, "twice": 2, "fiver": 5, "tenner": 10}
 _SCALES = {"dozen": 12, "hundred": 100, "k": 1e3, "thousand": 1e3, "grand": 1e3, "mil": 1e6, "million": 1e6}
 _SCALES |= {"bn": 1e9, "billion": 1e9}
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+|\d+"
@@ -41,6 +41,7 @@ def numbers_in(message: str) -> list[Number]:
     """Of a folded message: "5k" gives 5000, and "two and a half grand" 2500."""
     found = []
     message = re.sub(r"(\$[\d.]+) ?m\b", r"\1 million", message)
+    message = re.sub(r"(?<!half )(?<!of )(?<!miles )\ban (?=hour\b)", "one ", message)
     for run in _RUN.finditer(message):
         after = _UNIT.match(message, run.end())
         word = after[1] if after else ""

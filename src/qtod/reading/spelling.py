@@ -12,9 +12,8 @@ from qtod.retrieval.terms import key_of
 from qtod.text import FILLER, stem
 
 _MIN_ROOT, _MIN_NEAR_KEY = 4, 6
-# Endings that leave a word about the same thing: "wooden", "Italian", "fishing".
-_ENDINGS = ("ian", "ean", "ese", "ish", "ing", "ed", "en", "an", "ic", "al", "n", "y", "e", "a", "o", "")
-_ENDINGS += ("er", "or", "ist", "ete", "on", "ion", "ia")  # "golfer", "triathlete"
+# Endings that leave a word about the same thing: "wooden", "Italian", "fishing", "golfer".
+_ENDINGS = (*"ian ean ese ish ing ed en an ic al n y e a o er or ist ete on ion ia".split(), "")  # noqa: SIM905
 _DOUBLED = re.compile(r"(?<=(\w))\1")
 
 

@@ -38,8 +38,8 @@ GREETING = re.compile(r"^(hi\w?|hello|hey\w*|howdy|(good )?(morning|afternoon|ev
 SEEKING = phrases(r"(do )?(you|u) (have|sell|stock|carry|got)|got any|is there an?|are there any|looking for")
 LIMITING = phrases(
     r"under|over|above|below|less|more|fewer|least|most|min(imum)?|max\w*|tops|limit|within|up|plus",
-    r"between|short",
-    r"(on|for)wards?|on(?=\W*$)|since|after|before|until|till|through|to(?= \d)|start\w*|beyond|past|\w+er than|or \w+er",
+    r"between|short|\w+er than|or \w+er",
+    r"(on|for)wards?|on(?=\W*$)|since|after|before|until|till|through|to(?= \d)|start\w*|beyond|past",
     r"fits?|spare|only (have|got)|room for|space|need\w*|enough|i (have|got)|i've",
 )
 GROUPING = phrases(

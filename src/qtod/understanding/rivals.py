@@ -111,7 +111,7 @@ def _other_heads(review: Review) -> Iterator[Request]:
     if not review.obstacle and not doubts.has_wrong_head(review):
         return
     request, linked = review.request, [link.column for link in review.context.links]
-    conditions = tuple(clause for clause in request.clauses if not isinstance(clause, Sort | Group))
+    conditions: tuple[Clause, ...] = tuple(c for c in request.clauses if not isinstance(c, Sort | Group))
     measured = [fold(column.label) for column in linked if column.kind in ORDERED_KINDS] + list(request.targets)
     groups = [Group(fold(column.label)) for column in linked if column.kind not in ORDERED_KINDS]
     categories = [column for column in review.context.reader.table.columns if column.kind == Kind.CATEGORY]
