@@ -347,3 +347,40 @@ def test_an_oversized_workbook(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
     with pytest.raises(TableError, match="unpacks to more than"):
         read_table(tmp_path / "far.xlsx")
+
+
+def test_na_is_empty_among_true_and_false(save):
+    table = read_table(save("name,fat,vegan,region\nA,NA,TRUE,EU\nB,NA,NA,NA\nC,4,FALSE,APAC\n"))
+    assert table.records([1]) == [{"name": "B", "fat": None, "vegan": None, "region": "NA"}]
+
+
+def test_a_repeated_header_may_name_its_section(save):
+    table = read_table(save(",Plug,Coil\nYaris,280,250\nCamry,320,260\nHONDA,Plug,Coil\nCivic,300,270\n"))
+    assert table.values["Plug"].to_list() == [280, 320, 300]
+
+
+def test_a_title_merged_over_part_of_the_sheet_is_no_header(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "parts.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:D1", "Our prices")
+        sheet.merge_range("C3:D3", "Hilux")
+        for n, row in enumerate(["Item Yaris Petrol Diesel Camry", "Oil 150 200 300 160", "Filter 70 85 90 75"], 3):
+            sheet.write_row(n, 0, row.split())
+    assert read_table(tmp_path / "parts.xlsx").cells.columns == [
+        "Item",
+        "Yaris",
+        "Hilux Petrol",
+        "Hilux Diesel",
+        "Camry",
+    ]
+
+
+def test_figures_in_the_margin_do_not_hide_the_second_header_row(tmp_path):
+    rows = [",,Hilux,Hilux,Prado,Prado,", "Item,Yaris,Petrol,Diesel,Petrol,Diesel,"]
+    rows += ["Oil,150,200,300,210,310,", "Filter,70,85,90,86,91,", "Plug,20,25,30,26,31,", ",,,,,,440"]
+    with xlsxwriter.Workbook(tmp_path / "parts.xlsx") as book:
+        sheet = book.add_worksheet()
+        for n, row in enumerate(rows):
+            sheet.write_row(n, 0, row.split(","))
+    table = read_table(tmp_path / "parts.xlsx")
+    assert table.cells.columns == ["Item", "Yaris", "Hilux Petrol", "Hilux Diesel", "Prado Petrol", "Prado Diesel"]

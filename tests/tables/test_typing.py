@@ -232,3 +232,23 @@ def test_a_saved_table_opens_the_same(tmp_path, monkeypatch, mapped_bytes):
 )
 def test_a_cell_that_invites_backtracking_is_read(cell):
     assert read_table([{"tags": cell}, {"tags": "b"}]).cells["tags"].to_list() == [cell.strip(), "b"]
+
+
+@pytest.mark.parametrize(
+    ("header", "unit"),
+    [("Head G", ""), ("Cam Shaft S", ""), ("Mirror - L", ""), ("Weight G", "g"), ("Power W", "w"), ("yarn_g", "g")],
+)
+def test_a_lone_capital_is_a_unit_only_after_a_measure(header, unit):
+    assert column(header, ["480", "950"])[0].unit == unit
+
+
+def test_rare_pairs_of_known_values_make_a_list():
+    milks = ["cow", "goat", "sheep"] * 20 + ["cow, goat", "goat, sheep", "cow, sheep"]
+    assert column("milk", milks)[1][-1] == ["cow", "sheep"]
+    origins = ["France", "Spain", "Italy"] * 20 + ["Lyon, France", "Vigo, Spain", "Bari, Italy"]
+    assert column("origin", origins)[0].kind == Kind.CATEGORY
+
+
+def test_figures_that_stay_text_for_their_units_say_so():
+    fat, values, _ = column("fat", ["45%", "50%", "40-46%", "8 g", "12 g"])
+    assert (values, fat.note) == (None, '"45%" and "8 g" are in units that cannot be compared')

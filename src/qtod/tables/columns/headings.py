@@ -58,6 +58,13 @@ _RIVAL_SENSES = {
 }
 # Alone before "g", these may mean a force: "max_g", but not "max_weight_g".
 _G_FORCE = frozenset({"max", "min", "peak", "lateral", "vertical", "force", "accel", "acceleration", "shock"})
+# A capital on its own is as often an initial or a side, as in "Head G" and "Mirror - L", so it needs one of these.
+_INITIAL = re.compile(r"[ -][A-Z]$")
+_MEASURES = vocabulary(
+    "weight wt mass net fat protein carb carbohydrate sugar fibre fiber salt length height width depth diameter "
+    "distance range reach altitude elevation volume vol capacity tank displacement engine time duration power output "
+    "input wattage voltage"
+)
 _POINTS_IN_TIME = frozenset({"year", "yr", "month", "week", "wk", "day", "hour", "second"})
 
 
@@ -134,6 +141,7 @@ class Heading:
         if word not in _RIVAL_SENSES:
             return unit
         rival = self.says(_RIVAL_SENSES[word]) or (word == "min" and self.has_max_sibling)
+        rival |= bool(_INITIAL.search(self.header)) and not self.says(_MEASURES)
         rival |= word == "g" and _G_FORCE.issuperset(self.words[:-1])
         return unit if len(self.words) > 1 and word == self._last and not rival else None
 

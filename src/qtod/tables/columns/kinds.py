@@ -10,7 +10,7 @@ from qtod.tables.columns.cells import Cells, Reading
 from qtod.tables.columns.dates import day_orders, read_dates, read_serials, read_times
 from qtod.tables.columns.headings import vocabulary
 from qtod.tables.columns.lists import read_lists
-from qtod.tables.columns.numbers import decimal_marks, read_durations, read_numbers
+from qtod.tables.columns.numbers import decimal_marks, mixed_units, read_durations, read_numbers
 from qtod.tables.table import Kind
 
 _YES = {"yes", "y", "true", "t", "1", "1.0", "✓", "✔", "✅", "x", "ja", "oui", "si", "sí"}
@@ -66,7 +66,7 @@ def _read_column(cells: Cells, usual_point: str | None, usual_order: bool | None
         or read_lists(cells)
     )
     if reading is None:
-        return _read_text(cells)
+        return replace(_read_text(cells), note=mixed_units(cells))
     if reading.values is not None and reading.kind != Kind.LIST and reading.values.count() < cells.filled:
         unread = cells.series.filter(reading.values.is_null()).drop_nulls()
         return replace(reading, note=f'{len(unread):,} of its cells, such as "{unread[0][:40]}", cannot be compared')

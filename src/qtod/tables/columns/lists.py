@@ -79,6 +79,9 @@ def _separates(cells: Cells, separator: str, member: re.Pattern[str]) -> bool:
     )
     if announced:
         return mixed > 0.1 or not (surnames_first and share > 0.8)
+    alone = {parts[0].lower() for parts in split.values() if len(parts) == 1}
+    if len(several) >= 3 and sum(part.lower() in alone for part in parts) >= 0.8 * len(parts):
+        return True  # however rare "cow, goat" is, "cow" and "goat" are cells of their own
     lower_case = all(part[:1].islower() for part in parts) and cells.mean_words < 8
     return share >= 0.1 and (mixed >= 0.25 or (lower_case and not pairs))
 

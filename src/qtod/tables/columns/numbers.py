@@ -79,6 +79,17 @@ def read_numbers(cells: Cells, usual_point: str | None) -> Reading | None:
     return _reading(cells, lows, highs, unit)
 
 
+def mixed_units(cells: Cells) -> str:
+    """A note for a column of figures that stayed text because their units do not convert, or else ""."""
+    amounts = {cell: amount for cell in cells.sample if (amount := read_amount(cell)) and amount.unit}
+    if cells.share(amounts.__contains__) < 0.8:
+        return ""
+    usual = _commonest(cells, {cell: amount.unit for cell, amount in amounts.items()})
+    example = next(cell for cell, amount in amounts.items() if amount.unit == usual)
+    odd = (cell for cell, amount in amounts.items() if convert(1, amount.unit, usual) is None)
+    return next((f'"{example}" and "{cell}" are in units that cannot be compared' for cell in odd), "")
+
+
 def _holds_scores(cells: Cells) -> bool:
     """A "5-4" shows that "3-4" is no band either."""
     pairs = [pair for cell in cells.sample if (pair := _SCORE.fullmatch(cell))]

@@ -39,7 +39,9 @@ def _header_place(head: Sequence[Row]) -> int:
         if filled(row) < usual and (filled(row) <= max(1, usual / 2) or first.endswith(":") or first[0] == "#"):
             continue
         below = head[place + 1]
-        figures = figure_columns(head[place + 2 :])
+        if filled(row) > 2 and set(row) <= {first, None} and not any(map(is_figure, below)):
+            continue  # a title, spread over the cells that it was merged across
+        figures = [n for n in figure_columns(head[place + 2 :]) if row[n] or below[n]]  # not jottings in the margin
         names_figures = bool(figures) and all(below[n] and not is_figure(below[n]) for n in figures)
         uncovered = any(name and not above for above, name in zip(row, below, strict=True))
         merged = any(left == right for left, right in pairwise(row))

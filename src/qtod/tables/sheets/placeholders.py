@@ -13,11 +13,14 @@ class _Signs(NamedTuple):
     may_be_real: Callable[[pl.Series], bool]
 
 
+def _are_codes(cells: pl.Series) -> bool:
+    """Among codes, "NA" is Namibia or North America."""
+    return cells.str.contains(r"^[A-Z]{2,5}$").all() and not cells.is_in(["TRUE", "FALSE", "YES", "NO"]).all()
+
+
 _NEGATIVE = _Signs(lambda cells: cells.str.contains(r"^\pL").all(), lambda cells: cells.str.starts_with("-").any())
 _PLACEHOLDERS = dict.fromkeys(("-1", "-9", "-99", "-999", "-9999"), _NEGATIVE) | {
-    "NA": _Signs(  # among codes it is Namibia or North America
-        lambda cells: cells.str.contains(r"^-?\d").all(), lambda cells: cells.str.contains(r"^[A-Z]{2,5}$").all()
-    )
+    "NA": _Signs(lambda cells: cells.str.contains(r"^-?\d").all(), _are_codes)
 }
 
 

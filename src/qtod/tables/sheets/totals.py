@@ -18,7 +18,10 @@ def extra_rows(body: pl.DataFrame, header: Row, lines: pl.Series) -> set[int]:
     """`lines` has each row's line in the file, which shows where blank lines were."""
     if body.width < 2 or body.height < 2:
         return set()
-    same = (pl.nth(n).eq_missing(pl.lit(name, pl.String)) for n, name in enumerate(header))
+    # A repeat may put the title of its section where the header is blank.
+    same = (
+        pl.nth(n).eq_missing(pl.lit(name, pl.String)) for n, name in enumerate(header) if name or filled(header) < 2
+    )
     extras = set(body.select(pl.all_horizontal(same)).to_series().arg_true())
     extras.update(range(_footnotes_start(body, lines), body.height))
     last = next((place for place in reversed(range(body.height)) if place not in extras), 0)
