@@ -1,7 +1,7 @@
 """Statements of counts, averages, totals and groups."""
 
 from qtod.grounding import phrases
-from qtod.grounding.slots import Piece, Role, Sentence, Slot, listed, say
+from qtod.grounding.slots import Piece, Role, Sentence, Slot, joined, listed, say
 from qtod.grounding.writer import TIE, Writer, end_word, label_slot, text_slot
 from qtod.request import Head
 from qtod.tables import Column
@@ -47,9 +47,7 @@ class FigureWriter(Writer):
     def _groups(self, column: Column | None) -> list[Sentence]:
         found, query = self._found, self._query
         assert query.group
-        measure = (
-            f"{query.head.split()[0]} {phrases.label(column)}" if column else f"number of {phrases.things(self._table)}"
-        )
+        measure = self._measure(column)
         group, end = label_slot(query.group), end_word(not query.fewest_first)
         if query.top == 1:
             value, figure = found.tallies[0]
@@ -64,3 +62,10 @@ class FigureWriter(Writer):
             found.groups > len(found.tallies) and not query.top
         )
         return [say("groups", "The ", text_slot(measure), " by ", group, ": ", tallies, "."), *rest]
+
+    def _measure(self, column: Column | None) -> str:
+        """What each group's figure is, and of which rows where it is not of all."""
+        rows = joined([self._things(0), self._scope()])
+        if column is None:
+            return f"number of {rows}"
+        return f"{self._query.head.split()[0]} {phrases.label(column)}" + f" of {rows}" * self._narrowed

@@ -2,7 +2,7 @@
 
 from qtod.grounding import beside, phrases
 from qtod.grounding.slots import Piece, Role, Sentence, Slot, say
-from qtod.grounding.writer import MAX_ROW_SLOTS, TIE, Writer, end_word, label_slot, text_slot
+from qtod.grounding.writer import MAX_ROW_SLOTS, TIE, Writer, end_word, label_slot, ranked_slot, text_slot
 from qtod.reading.query import NO_ROW
 from qtod.request import Head, Named
 from qtod.tables import ORDERED_KINDS, Column, Kind
@@ -16,7 +16,7 @@ class RowWriter(Writer):
         if not found.rows:
             return [self._no_figures(self._table.column(query.order.header if query.order else ""))]
         if len(query.picks) > 1 and len(found.rows) > 1:
-            return self._comparison()
+            return [say("compare", "I have ", self._rows(), "."), *self._verdict()]
         if query.order and len(found.rows) == 1 and query.head != Head.MORE:
             return self._extreme(self._table.column(query.order.header), query.order.descending)
         if found.total == 1 and (query.details or query.picks or self._targets()):
@@ -35,7 +35,7 @@ class RowWriter(Writer):
             return [say("one", "I found one match: ", rows, ".")]
         opening: list[Piece] = ["I found ", self._total(), " ", self._things(), self._scope()]
         if query.order:
-            end, label = end_word(query.order.descending), label_slot(self._table.column(query.order.header))
+            end, label = end_word(query.order.descending), ranked_slot(self._table.column(query.order.header))
             return [say(f"ranked {end}", opening, f". By {end} ", label, ": ", rows, ".")]
         complete = found.total == len(found.rows)
         sentences = [
@@ -81,7 +81,7 @@ class RowWriter(Writer):
         if warnings := [warning for warning in beside.warnings(self._table, row) if warning != column]:
             cell += f" ({self._tags(row, warnings).text})"
         sentences = [
-            say(end, self._name(row), f" has the {end} ", label_slot(column), ": ", Slot(Role.CELL, cell), ".")
+            say(end, self._name(row), f" has the {end} ", ranked_slot(column), ": ", Slot(Role.CELL, cell), ".")
         ]
         if self._found.tied:
             sentences.append(TIE)
@@ -89,28 +89,21 @@ class RowWriter(Writer):
             return sentences + self._one_row(row)
         return sentences + [self._fact(row, target) for target in self._targets()[:MAX_ROW_SLOTS] if target != column]
 
-    def _comparison(self) -> list[Sentence]:
-        sentences = [say("compare", "I have ", self._rows(), ".")]
+    def _verdict(self) -> list[Sentence]:
+        """Which of the rows compared wins, where their cells settle it."""
         order, rows = self._query.order, self._found.rows
-        column = self._table.column(order.header) if order else None
-        if order and column and column.kind in ORDERED_KINDS:
-            values = [self._table.values[row, order.header] for row in rows]
-            if None not in values:
-                best, end = (max if order.descending else min)(values), end_word(order.descending)
-                if len(set(values)) == 1:
-                    sentences.append(say("level", "They are level on ", label_slot(column), "."))
-                elif values.count(best) == 1:
-                    end = end.replace("est", "er") if len(rows) == 2 else end
-                    sentences.append(
-                        say(
-                            f"{end} one",
-                            self._name(rows[values.index(best)]),
-                            f" has the {end} ",
-                            label_slot(column),
-                            ".",
-                        )
-                    )
-        return sentences
+        if not order or (column := self._table.column(order.header)).kind not in ORDERED_KINDS:
+            return []
+        values = [self._table.values[row, order.header] for row in rows]
+        if None in values:
+            return []
+        if len(set(values)) == 1:
+            return [say("level", "They are level on ", label_slot(column), ".")]
+        best, end = (max if order.descending else min)(values), end_word(order.descending)
+        if values.count(best) > 1:
+            return []
+        end = end.replace("est", "er") if len(rows) == 2 else end
+        return [say(f"{end} one", self._name(rows[values.index(best)]), f" has the {end} ", ranked_slot(column), ".")]
 
     def _no_match(self) -> list[Sentence]:
         failed = self._found.failed

@@ -7,7 +7,7 @@ from qtod.reading.columns import STOCK_LABEL
 from qtod.retrieval.protocol import Between
 from qtod.tables import ORDERED_KINDS, Column, Kind, Table
 
-MAX_DETAILS = 14
+_MAX_DETAILS = 14
 _MAX_BESIDE = 2
 _BAD = r"cancel+ed|discontinued|sold ?out|out of stock|closed|recalled|postponed|unavailable|suspended|expired"
 _GOOD_FLAG = re.compile(r"(is )?(in ?stock|available|active|open)")
@@ -30,8 +30,10 @@ def columns_beside(table: Table, findings: Findings) -> list[Column]:
 
 
 def details(table: Table, row: int) -> list[Column]:
+    """In the table's order, but links last. Links and codes are the first to be left out."""
     filled = [c for c in table.columns if c != table.naming and table.cells[row, c.header]]
-    kept = sorted(filled, key=lambda column: column.identifier)[:MAX_DETAILS]
+    filled.sort(key=lambda column: column.kind == Kind.LINK)
+    kept = sorted(filled, key=lambda column: column.identifier or column.kind == Kind.LINK)[:_MAX_DETAILS]
     return [column for column in filled if column in kept]
 
 

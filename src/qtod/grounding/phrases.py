@@ -18,6 +18,7 @@ _VERBS = frozenset(
     """serves sleeps opens closes departs arrives leaves starts ends contains includes requires needs fits holds
     expires covers supports treats feeds lasts meets takes accepts allows offers""".split()  # noqa: SIM905
 )
+_SUPERLATIVE = re.compile(r"(highest|lowest|latest|earliest)\b")
 _MAX_SCOPE = 90
 
 
@@ -39,6 +40,11 @@ def label(column: Column) -> str:
     return (
         found[1] if found and named_unit and not re.search(r"\b(per|of|max|min|avg|total)$", found[1]) else column.label
     )
+
+
+def ranked_label(column: Column) -> str:
+    """To follow "highest" or "lowest". A label that starts with such a word is quoted: the highest "highest point"."""
+    return f'"{label(column)}"' if _SUPERLATIVE.match(column.label) else label(column)
 
 
 def name(table: Table, row: int) -> str:

@@ -48,7 +48,12 @@ def series(items: Sequence[Piece], conjunction: str = "and") -> list[Piece]:
 
 
 def listed(items: Sequence[str], conjunction: str = "and") -> str:
-    return "".join(map(str, series(items, conjunction)))
+    return joined(series(items, conjunction))
+
+
+def joined(pieces: Iterable[Piece]) -> str:
+    """The pieces as plain text, to go in one slot."""
+    return "".join(piece if isinstance(piece, str) else piece.text for piece in _flatten(pieces))
 
 
 class Statement:

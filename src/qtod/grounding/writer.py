@@ -2,7 +2,7 @@
 
 from qtod.answering.findings import Findings
 from qtod.grounding import beside, phrases
-from qtod.grounding.slots import Piece, Role, Sentence, Slot, listed, say, series
+from qtod.grounding.slots import Piece, Role, Sentence, Slot, joined, listed, say, series
 from qtod.tables import Column, Table
 
 MAX_ROW_SLOTS = 3  # a longer list goes in one slot
@@ -25,7 +25,7 @@ class Writer:
             entries.append([self._name(row), " (", self._tags(row, shown), ")"] if shown else [self._name(row)])
         # The model learns fewer shapes if every row of a list has the same one.
         if len(entries) > MAX_ROW_SLOTS or len(set(map(len, entries))) > 1:
-            return text_slot(listed(["".join(p if isinstance(p, str) else p.text for p in entry) for entry in entries]))
+            return text_slot(listed([joined(entry) for entry in entries]))
         return series(entries)
 
     def _targets(self) -> list[Column]:
@@ -40,19 +40,26 @@ class Writer:
     def _total(self) -> Slot:
         return Slot(Role.COUNT, phrases.figure(self._found.total))
 
-    def _things(self) -> Slot:
-        """With no scope after it, the noun itself must say that not every row is meant."""
-        things = phrases.things(self._table, self._found.total)
-        narrowed = self._query.picks or any(condition.column for condition in self._query.conditions)
-        return Slot(Role.THINGS, f"matching {things}" if narrowed and not self._scope() else things)
+    @property
+    def _narrowed(self) -> bool:
+        return bool(self._query.picks) or any(condition.column for condition in self._query.conditions)
 
-    def _scope(self) -> list[Piece]:
+    def _things(self, count: int | None = None) -> Slot:
+        """With no scope after it, the noun itself must say that not every row is meant."""
+        things = phrases.things(self._table, self._found.total if count is None else count)
+        return Slot(Role.THINGS, f"matching {things}" if self._narrowed and not self._scope() else things)
+
+    def _scope(self) -> list[str | Slot]:
         scope = "" if self._query.picks else phrases.scope(self._query.conditions, self._message)
         return [" with ", Slot(Role.SCOPE, scope)] if scope else []
 
 
 def label_slot(column: Column) -> Slot:
     return Slot(Role.LABEL, phrases.label(column))
+
+
+def ranked_slot(column: Column) -> Slot:
+    return Slot(Role.LABEL, phrases.ranked_label(column))
 
 
 def text_slot(text: str) -> Slot:
