@@ -50,3 +50,15 @@ def test_at_a_terminal(model_folder, key, status):
     terminal.sendcontrol(key)
     assert "Traceback" not in terminal.read()
     assert terminal.wait() == status
+
+
+def test_a_piped_chat_reads_as_a_transcript(qtod, model_folder, tmp_path):
+    (tmp_path / "teas.csv").write_text("Name,Origin\nAssam,India\nSencha,Japan\n")
+    (tmp_path / "teas.qtod.toml").write_text('greeting = "Welcome to the tea room."')
+    stdin = b"/help\nshow me red bikes\nquit\nshow me green bikes"
+    done = qtod("chat", BIKES, tmp_path / "teas.csv", "--model", model_folder, stdin=stdin, COLUMNS="40")
+    lines = done.stdout.splitlines()
+    asked = lines.index("> show me red bikes")
+    assert lines[asked - 1] == "Welcome to the tea room."
+    assert len(lines[asked + 1]) > 40
+    assert lines[-1].endswith("from bikes · 6 rows")

@@ -103,3 +103,16 @@ def test_rows_fit_the_width_and_lead_with_what_matters(capsys, monkeypatch, widt
     lines = capsys.readouterr().out.splitlines()
     assert [line.split()[:2] for line in lines] == [["Name", "Price"], ["Swift", "$890"], ["Kestrel", "$2,450"]]
     assert max(map(len, lines)) <= width
+
+
+def test_a_name_is_shown_whole_and_a_cut_link_not_at_all(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    name = "True Metrix 50ct Mail Order (retail box)"
+    draw_records([{"Name": name, "Page": "https://shop.example/test-strips/true-metrix", "Price": 3}], ["Name"])
+    assert capsys.readouterr().out.split() == ["Name", "Price", *name.split(), "3"]
+
+
+def test_inspect_says_what_the_settings_hide(qtod, tmp_path):
+    (tmp_path / "s.toml").write_text('hidden_columns = ["Brand"]\nhidden_rows = { Colour = ["red"] }')
+    shown = qtod("inspect", BIKES, "--settings", tmp_path / "s.toml").stdout
+    assert 'The settings hide the column "Brand", rows whose Colour is "red".' in shown

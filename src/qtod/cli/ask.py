@@ -27,12 +27,13 @@ def ask(
 
     from qtod.cli.opening import open_assistant
 
-    reply = open_assistant(tables, model, retriever, settings).conversation().send(message)
+    assistant = open_assistant(tables, model, retriever, settings)
+    reply = assistant.conversation().send(message)
     if as_json:
         emit(asdict(reply))
     elif sys.stdout.isatty():
         from qtod.cli.drawing import draw_reply
 
-        draw_reply(reply)
+        draw_reply(reply, names_table=len(assistant.catalogs) > 1)
     else:
         say(reply.text)

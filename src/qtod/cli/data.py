@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from qtod.cli.output import say
+
 
 def data(
     folder: Annotated[Path, typer.Argument(help="Where to write the corpora, one folder each.")] = Path("corpora"),
@@ -20,4 +22,4 @@ def data(
 
     for written in build_corpora(folder, corpus or BENCHMARKS, mirror or GITHUB):
         built = load_corpus(written)
-        typer.echo(f"{written}: {', '.join(f'{len(built.split(split))} {split}' for split in SPLITS)} dialogues")
+        say(f"{written}: {', '.join(f'{len(built.split(split))} {split}' for split in SPLITS)} dialogues")

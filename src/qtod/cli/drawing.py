@@ -18,11 +18,15 @@ _WIDEST_CELL = 30
 
 
 def draw_text(text: str, style: str = "", indent: int = 0) -> None:
-    line = Text(printable(text), style)
-    Console().print(Padding.indent(line, indent) if indent else line)
+    """Only a terminal gets its lines wrapped."""
+    console = Console()
+    if console.is_terminal and indent:
+        console.print(Padding.indent(Text(printable(text), style), indent))
+    else:
+        console.print(Text(" " * indent + printable(text), style), soft_wrap=not console.is_terminal)
 
 
-def draw_reply(reply: Reply) -> None:
+def draw_reply(reply: Reply, *, names_table: bool = False) -> None:
     draw_text(reply.text)
     if reply.records or reply.query:
         print()
@@ -32,21 +36,25 @@ def draw_reply(reply: Reply) -> None:
         parts = [f"read as: {reply.query}"]
         asked = set(words(reply.query))  # a clause is worth repeating where the table gave it a column or a spelling
         parts += [clause for clause in reply.reading if not asked.issuperset(words(clause))]
+        if names_table:
+            parts.append(f"from {reply.table}")
         if reply.total is not None:
             parts.append(counted(reply.total, "row"))
         draw_text(" · ".join(parts), "dim", _INDENT)
 
 
 def draw_records(records: Sequence[dict[str, Any]], first: Sequence[str]) -> None:
-    """The columns in `first`, and then as many others as fit."""
+    """The columns in `first`, and then as many others as fit. A link is of no use cut short."""
     console = Console()
     room = console.width - _INDENT
     table = Table(box=None, pad_edge=False, header_style="bold cyan")
     columns: list[list[Text]] = []
     for header in dict.fromkeys([*first, *records[0]]):
         title, cells = _text(header), [_text(record[header]) for record in records]
-        width = min(max(1, *(cell_len(text.plain) for text in (title, *cells))), _WIDEST_CELL, console.width // 2)
-        if width <= room and (header in first or any(cells)):
+        needed = max(1, *(cell_len(text.plain) for text in (title, *cells)))
+        width = min(needed, console.width // 2, needed if header in first else _WIDEST_CELL)
+        cuts_link = width < needed and any("://" in cell.plain for cell in cells)
+        if width <= room and (header in first or (any(cells) and not cuts_link)):
             table.add_column(title, width=width, no_wrap=True, overflow="ellipsis")
             columns.append(cells)
             room -= width + _GAP

@@ -2,25 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qtod.cli.options import ModelOption
+from qtod.cli.options import CorpusRetrieverOption, DecodingOption, LimitOption, ModelOption, Split
+from qtod.cli.output import emit, say
 from qtod.errors import SettingsError
 
 if TYPE_CHECKING:
     from qtod.evaluation.benchmark import Evaluation
-
-Split = Literal["train", "dev", "test"]
-LimitOption = Annotated[int | None, typer.Option(min=1, help="Score only the first N dialogues of a corpus.")]
-RetrieverOption = Annotated[
-    str, typer.Option(help="overlap, table, bm25, dense, rerank, oracle, or a fine-tuned cross-encoder's folder.")
-]
-DecodingOption = Annotated[
-    Literal["greedy", "beam", "mbr"],
-    typer.Option(help="For replies: greedy, a beam of 4, or the minimum-Bayes-risk choice from a beam of 8."),
-]
 
 
 def evaluate(
@@ -28,7 +19,7 @@ def evaluate(
     split: Annotated[Split, typer.Option(help="The dialogues to score.")] = "test",
     limit: LimitOption = None,
     model: ModelOption = None,
-    retriever: RetrieverOption = "overlap",
+    retriever: CorpusRetrieverOption = "overlap",
     decoding: DecodingOption = "mbr",
     top_n: Annotated[int, typer.Option(min=1, help="The number of rows to retrieve.")] = 3,
     predictions: Annotated[Path | None, typer.Option(help="Score this JSON list of replies; run no model.")] = None,
@@ -47,7 +38,7 @@ def evaluate(
     else:
         evaluation = benchmark.run(load_engine(model), Setup(retriever, top_n, decoding))
     if as_json:
-        typer.echo(json.dumps(evaluation.summary()))
+        emit(evaluation.summary())
     else:
         _show(evaluation)
     if save:
@@ -58,18 +49,18 @@ def evaluate(
 
 
 def _show(evaluation: "Evaluation") -> None:
-    from rich.console import Console
-    from rich.table import Table
+    from qtod.cli.drawing import draw_grid
 
-    table = Table("", "Entity F1 (95%)", "BLEU (95%)", "Recall", "Unsupported", "Turns", box=None, pad_edge=False)
-    for name, scores in [("all", evaluation.scores), *evaluation.domains.items()]:
-        table.add_row(
+    rows = [
+        (
             name,
             "{:.2f} ({:.1f}-{:.1f})".format(scores.entity_f1, *scores.entity_f1_interval),
             "{:.2f} ({:.1f}-{:.1f})".format(scores.bleu, *scores.bleu_interval),
             "" if scores.recall is None else f"{scores.recall:.1f}",
             f"{scores.unsupported:.1f}",
-            str(scores.turns),
+            scores.turns,
         )
-    Console(markup=False).print(table)
-    typer.echo(evaluation.signature)
+        for name, scores in [("all", evaluation.scores), *evaluation.domains.items()]
+    ]
+    draw_grid(("", "Entity F1 (95%)", "BLEU (95%)", "Recall", "Unsupported", "Turns"), rows)
+    say(evaluation.signature)

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from qtod.cli.evaluate import DecodingOption, LimitOption, RetrieverOption, Split
-from qtod.cli.options import ModelOption
+from qtod.cli.options import CorpusRetrieverOption, DecodingOption, LimitOption, ModelOption, Split
 
 _NAMES = "main, domains, growth, full-tables, retrievers, top-n, cases, no-query, cross-domain or few-shot."
 
@@ -18,7 +17,7 @@ def experiment(
     split: Annotated[Split | None, typer.Option(help="Default: as in the paper, dev for top-n and else test.")] = None,
     limit: LimitOption = None,
     model: ModelOption = None,
-    retriever: RetrieverOption = "overlap",
+    retriever: CorpusRetrieverOption = "overlap",
     decoding: DecodingOption = "mbr",
     base: Annotated[str, typer.Option(help="What a study that trains starts from.")] = "google/flan-t5-small",
     size: Annotated[int | None, typer.Option(min=1, help="Train each model on at most N examples.")] = None,

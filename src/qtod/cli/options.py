@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -24,6 +24,17 @@ SettingsOption = Annotated[
     Path | None, typer.Option("--settings", help="A settings file. Default: NAME.qtod.toml beside the table.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+# For the verbs that score a corpus.
+Split = Literal["train", "dev", "test"]
+LimitOption = Annotated[int | None, typer.Option(min=1, help="Score only the first N dialogues of a corpus.")]
+CorpusRetrieverOption = Annotated[
+    str, typer.Option(help="overlap, table, bm25, dense, rerank, oracle, or a fine-tuned cross-encoder's folder.")
+]
+DecodingOption = Annotated[
+    Literal["greedy", "beam", "mbr"],
+    typer.Option(help="For replies: greedy, a beam of 4, or the minimum-Bayes-risk choice from a beam of 8."),
+]
 
 
 def utf8(argument: str) -> str:

@@ -34,3 +34,7 @@ def emit(fields: Mapping[str, Any]) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def shape(rows: int, columns: int) -> str:
+    return f"{counted(rows, 'row')}, {counted(columns, 'column')}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from qtod.assistant import Assistant
 from qtod.cli.drawing import draw_reply, draw_text
-from qtod.cli.output import complain, counted
+from qtod.cli.output import complain, shape
 from qtod.errors import MessageError
 from qtod.suggestions import suggestions
 
@@ -19,8 +19,10 @@ def converse(assistant: Assistant) -> None:
     if at_keyboard:
         _introduce(assistant)
     for message in filter(None, map(str.strip, _typed_lines() if at_keyboard else sys.stdin)):
-        if message in ("/quit", "/exit"):
+        if message.removeprefix("/") in ("quit", "exit"):
             return
+        if not at_keyboard:
+            draw_text(f"> {message}", "bold")  # so that the output reads as a conversation
         if message == "/reset":
             conversation.reset()
             draw_text("Starting again.", "dim")
@@ -30,7 +32,7 @@ def converse(assistant: Assistant) -> None:
             draw_text(f"There is no {message}. {_COMMANDS}", "dim")
         else:
             try:
-                draw_reply(conversation.send(message))
+                draw_reply(conversation.send(message), names_table=len(assistant.catalogs) > 1)
             except MessageError as error:
                 complain(error)
 
@@ -38,10 +40,12 @@ def converse(assistant: Assistant) -> None:
 def _introduce(assistant: Assistant) -> None:
     for catalog in assistant.catalogs:
         table = catalog.table
-        draw_text(f"{table.name}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}. Try:", "bold")
+        draw_text(f"{table.name}: {shape(len(table), len(table.columns))}. Try:", "bold")
         for hint in suggestions(table):
             draw_text(hint, "cyan", indent=2)
     draw_text(_COMMANDS, "dim")
+    for greeting in dict.fromkeys(filter(None, (catalog.settings.greeting for catalog in assistant.catalogs))):
+        draw_text(greeting)
 
 
 def _typed_lines() -> Iterator[str]:
