@@ -2,18 +2,18 @@
 
 import calendar
 import math
-from datetime import date, timedelta
+from datetime import timedelta
 from random import Random
 from typing import NamedTuple
 
 from qtod.grounding.numbers import digits
+from qtod.tables.parsing.moments import EPOCH
 from qtod.text import fold
 from qtod.training.selfplay.facets import Facet, is_everyday, names_unit
 from qtod.training.selfplay.phrasing import COLUMNS, Unsayable, say
 from qtod.units import UNITS, convert, unit_of
 
 _AMOUNTS = COLUMNS["amounts"]
-_EPOCH = date(1970, 1, 1)
 _DIRECTIONS = {"under": 1, "at most": 1, "over": -1, "at least": -1}
 
 
@@ -95,7 +95,7 @@ def _number(value: float, rng: Random) -> str:
 
 def _day(days: float, with_year: bool, rng: Random) -> Amount:
     try:
-        day = _EPOCH + timedelta(days)
+        day = EPOCH + timedelta(days)
     except OverflowError as error:
         raise Unsayable from error
     month = calendar.month_name[day.month].lower()
@@ -118,6 +118,6 @@ def period(value: float, rng: Random) -> Amount:
     if rng.random() < 0.5:
         text = say(_AMOUNTS["periods"], rng)
         return Amount(text, text)
-    day = _EPOCH + timedelta(value)
+    day = EPOCH + timedelta(value)
     text = say(_AMOUNTS["months"], rng, month=calendar.month_name[day.month].lower(), year=str(day.year))
     return Amount(f"in {text}", text)

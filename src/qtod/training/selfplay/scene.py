@@ -22,8 +22,6 @@ class Move(NamedTuple):
 
 @dataclass
 class Scene:
-    """One conversation so far."""
-
     catalog: Catalog
     facets: list[Facet]
     things: str
