@@ -56,9 +56,10 @@ class Assistant:
         context = Context.of(catalog.settings.in_table_words(message), catalog.reader, state)
         request = turn.nearest_answer(catalog, context.message) or interpret(self.engine, context)
         request, state = with_personal(context.message, request, state)
+        lifted = [clause for clause in context.state.lasting if clause not in state.lasting]
         understood = time.perf_counter()
 
-        statement, reply, state = turn.run(catalog, request, state, context.message)
+        statement, reply, state = turn.run(catalog, request, state, context.message, lifted)
         looked_up = time.perf_counter()
 
         written = self._write(self.engine.prompts["reply"] + statement.outline, statement.template)

@@ -1,5 +1,7 @@
 """The middle of a turn, which needs no model: run a request, state what was found, and remember it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from qtod.answering.findings import Findings
@@ -12,8 +14,8 @@ from qtod.grounding import beside, remarks
 from qtod.grounding.slots import Statement
 from qtod.grounding.statement import statement_of
 from qtod.grounding.writer import end_word
-from qtod.reading.query import MissingColumn, Unreadable
-from qtod.request import Act, Head, Named, Request
+from qtod.reading.query import AmbiguousColumn, MissingColumn, Unreadable
+from qtod.request import Act, Clause, Head, Named, Request
 
 
 class Outcome(NamedTuple):
@@ -22,7 +24,7 @@ class Outcome(NamedTuple):
     state: State
 
 
-def run(catalog: Catalog, request: Request, state: State, message: str) -> Outcome:
+def run(catalog: Catalog, request: Request, state: State, message: str, lifted: Sequence[Clause] = ()) -> Outcome:
     table = catalog.table
     if request.head == Head.CHAT:
         statement = Statement(remarks.small_talk(Act(request.targets[0]), table, catalog.settings))
@@ -33,8 +35,10 @@ def run(catalog: Catalog, request: Request, state: State, message: str) -> Outco
         statement = Statement(remarks.inability(cause, table, message))
         missing = cause.text if isinstance(cause, MissingColumn) else None
         reply = Reply(statement.text, str(request), table=table.name, missing_column=missing)
-        return Outcome(statement, reply, remember(state, request, None, table))
-    statement = statement_of(table, findings, message)
+        # A question about the request needs all of it, to finish it with the answer.
+        whole = request.picks_rows or isinstance(cause, AmbiguousColumn)
+        return Outcome(statement, reply, replace(state, request=request if whole else request.with_clauses([])))
+    statement = statement_of(table, findings, message, lifted)
     reply = Reply(
         statement.text,
         str(request),

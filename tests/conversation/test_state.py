@@ -71,7 +71,7 @@ def test_an_allergy_lasts_and_is_never_inverted(talk, written):
     ):
         send(no_lifting, "chat okay")
         assert send("desserts", "find; desserts").total == 1
-    send("actually nuts are fine", "chat okay")
+    assert send("actually nuts are fine", "chat okay").text.endswith('I dropped your condition "not nuts".')
     assert send("desserts", "find; desserts").total == 3
 
 

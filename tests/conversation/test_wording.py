@@ -2,6 +2,7 @@
 
 import pytest
 
+from qtod.catalog import Catalog
 from qtod.grounding.numbers import numbers_in
 from qtod.understanding import cues
 
@@ -99,3 +100,22 @@ def test_exclusions(message, excluded):
 )
 def test_a_range_shares_its_scale(message, values):
     assert [number.value for number in numbers_in(message)] == values
+
+
+@pytest.mark.parametrize("answer", ["child", "the child price please", "the second one"])
+def test_the_answer_to_which_column_finishes_the_query(talk, answer):
+    rows = [
+        {"Name": "Zoo", "Adult price": "$20", "Child price": "$8"},
+        {"Name": "Spa", "Adult price": "$9", "Child price": "$12"},
+    ]
+    send = talk(Catalog.from_source(rows))
+    assert send("under 10", "find; price under 10").text == "Do you mean adult price or child price?"
+    assert names(send(answer, "chat okay")) == ["Zoo"]
+    assert send(answer, "chat okay").query is None
+
+
+def test_a_sum_over_a_row_leaves_it_the_one_discussed(talk):
+    send = talk("lamps")
+    send("price of the moth", "find the price; named moth")
+    send("4 of them", "total of price; named #same; times 4")
+    assert names(send("its colour", "find the colour; named #same")) == ["Moth"]

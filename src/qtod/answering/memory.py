@@ -10,12 +10,11 @@ from qtod.tables import Table
 MAX_LISTINGS, MAX_SEEN = 4, 1000
 
 
-def remember(state: State, request: Request, findings: Findings | None, table: Table) -> State:
-    """`findings` is None where the table could not answer, which leaves the search and the rows as they were."""
-    if findings is None:
-        return replace(state, request=request if request.picks_rows else replace(request, clauses=()))
+def remember(state: State, request: Request, findings: Findings, table: Table) -> State:
     named = tuple(table.ids[row] for row in findings.rows)
     shown = state.shown
+    if request.picks_rows and findings.total and not named:  # a sum over rows leaves them the ones discussed
+        return replace(state, request=request)
     if request.picks_rows:
         new_list = len(named) > 1 and any(isinstance(clause, Named) for clause in request.clauses)
         return replace(state, request=request, shown=_after(shown, named, new_list, shown.seen))

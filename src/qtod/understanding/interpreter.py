@@ -5,6 +5,7 @@ from functools import cache, partial
 from qtod.errors import QueryError
 from qtod.generation import Engine
 from qtod.request import Act, Request
+from qtod.understanding.clarifying import clarified
 from qtod.understanding.completion import completed
 from qtod.understanding.context import Context
 from qtod.understanding.doubts import cost_of
@@ -22,6 +23,8 @@ _MAX_RIVALS = 3  # each costs a pass through the model
 
 
 def interpret(engine: Engine, context: Context) -> Request:
+    if answered := clarified(context):
+        return answered
     prompt = engine.prompts["query"] + context.prompt()
     for width in (1, _BEAM):
         (candidates,) = engine.generate([prompt], candidates=width, max_tokens=_MAX_QUERY_TOKENS)

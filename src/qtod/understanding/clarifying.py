@@ -1,0 +1,36 @@
+"""The answer to "Do you mean adult price or child price?", which completes the query that raised it."""
+
+from dataclasses import replace
+
+from qtod.reading.query import AmbiguousColumn
+from qtod.request import LAST, Bound, Group, Request, Sort, Value
+from qtod.tables import Column
+from qtod.text import content_words, fold, words
+from qtod.understanding import cues
+from qtod.understanding.context import Context
+from qtod.understanding.review import Review
+
+
+def clarified(context: Context) -> Request | None:
+    """None unless a question is open and the message does nothing but choose."""
+    asked = context.state.request
+    question = Review(asked, context).obstacle if asked else None
+    if not asked or not isinstance(question, AmbiguousColumn) or not (column := _chosen(question.options, context)):
+        return None
+    label = fold(column.label)
+    clauses = [
+        replace(c, column=label) if isinstance(c, Value | Bound | Sort | Group) and c.column == question.text else c
+        for c in asked.clauses
+    ]
+    return Request(
+        asked.head, tuple(label if text == question.text else text for text in asked.targets), tuple(clauses)
+    )
+
+
+def _chosen(options: list[Column], context: Context) -> Column | None:
+    said = set(content_words(context.message))
+    if not said - set(words("1st 2nd 3rd")) and len(places := cues.places(context.message)) == 1:
+        by_place = {str(place): column for place, column in enumerate(options, 1)} | {LAST: options[-1]}
+        return by_place.get(places[0])
+    named = [column for column in options if said and said <= set(words(column.label))]
+    return named[0] if len(named) == 1 else None
