@@ -54,6 +54,7 @@ def test_the_model_is_told_of_values_in_other_words(catalogs):
         ("3 or 20 wins", "find; wins between 3 and 20", "find; wins is 3 or 20"),
         ("not the ones from 2000", "find; born at least 2000", "find; born is not 2000"),
         ("from 2000 on", "find; born at least 2000", "find; born at least 2000"),
+        ("boxers and rowers", "find; boxers; rowers", "find; boxers or rowers"),
         ("anyone in 28805", "find; height is 28805", "find; 28805"),
         (
             "sports of bo kim and di wolf",
@@ -119,3 +120,18 @@ def test_a_sum_over_a_row_leaves_it_the_one_discussed(talk):
     send("price of the moth", "find the price; named moth")
     send("4 of them", "total of price; named #same; times 4")
     assert names(send("its colour", "find the colour; named #same")) == ["Moth"]
+
+
+def test_a_common_value_comes_before_a_rare_phrase_with_the_tables_own_noun(talk):
+    rows = [{"Name": f"Tomme {n}", "Milk": ("goat", "cow")[n % 2], "Known as": ""} for n in range(20)]
+    rows[1]["Known as"] = "Mock goat cheese"
+    send = talk(Catalog.from_source(rows, "cheeses"))
+    assert send("goat cheeses", "find; goat cheeses").total == 10
+    assert send("how much is tomme 4?", "find the milk; named tomme 4").missing_column == "price"
+    assert send("start over", "chat action").total == 20
+
+
+def test_rows_of_one_name_are_not_summed(talk):
+    send = talk("shirts")
+    send("price of the tee", "find the price; named tee")
+    assert "72" not in send("3 of those", "total of price; named #same; times 3").text

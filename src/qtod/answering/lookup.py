@@ -32,7 +32,7 @@ def look_up(
             return advice.nearest(retriever, query, lasting, 0)
         if query.group or query.head == Head.VALUES:
             return figures.tally(table, query, rows)
-        variants = bool(query.times) and len(rows) > max(len(query.picks), 1)
+        variants = bool(query.times) and (len(rows) > max(len(query.picks), 1) or _share_a_name(table, rows))
         if not variants and (len(rows) > 1 or query.times):
             return figures.aggregate(table, query, rows)
         # The total of one row is its cell; and of a name with several rows, the user must first say which.
@@ -47,6 +47,10 @@ def look_up(
         broken = [kept for kept in lasting if retriever.select(AllOf((named, Not(kept.filter))), limit=0).total]
         findings = replace(findings, broken=tuple(broken))
     return findings
+
+
+def _share_a_name(table: Table, rows: Sequence[int]) -> bool:
+    return len({table.cells[row, table.naming.header] for row in rows}) < len(rows)
 
 
 def _picked(table: Table, retriever: Retriever, query: Query) -> Findings:

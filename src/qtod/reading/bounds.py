@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 from qtod.retrieval.protocol import AnyOf, Between, Filter
 from qtod.tables import Column, Kind, parse_clock, parse_day_part, parse_period, parse_quantity
+from qtod.tables.parsing.moments import EPOCH
 from qtod.text import WEEKDAYS, fold
 from qtod.units import UNITS, convert
 
-_EPOCH = date(1970, 1, 1)
 _MAX_YEARS = 10  # of a date column, searched for "on a friday" or "in march"
 _ABOUT = {Kind.DATE: 3, Kind.TIME: 30}  # days, minutes
 _ABOUT_SHARE, _ABOUT_YEARS = 0.1, 2
@@ -139,10 +139,10 @@ def _recurring_days(column: Column, text: str) -> list[Span]:
         return []
     last = int(column.highest)
     first = max(int(column.lowest), last - 366 * _MAX_YEARS)
-    if not re.search("to(day|night|morrow)", text) and (names := day_names(text, _EPOCH)):
+    if not re.search("to(day|night|morrow)", text) and (names := day_names(text, EPOCH)):
         weekdays = {WEEKDAYS.index(name) for name in names}
-        return [(day, day) for day in range(first, last + 1) if (_EPOCH.weekday() + day) % 7 in weekdays]
+        return [(day, day) for day in range(first, last + 1) if (EPOCH.weekday() + day) % 7 in weekdays]
     if re.search(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", fold(text)) and not re.search(r"\d{4}", text):
-        years = range((_EPOCH + timedelta(column.lowest)).year, (_EPOCH + timedelta(last)).year + 1)
-        return [span for year in years if (span := parse_period(f"{text} {year}", _EPOCH))]
+        years = range((EPOCH + timedelta(column.lowest)).year, (EPOCH + timedelta(last)).year + 1)
+        return [span for year in years if (span := parse_period(f"{text} {year}", EPOCH))]
     return []

@@ -55,36 +55,36 @@ def find_mentions(message: str, values: ValueFinder, columns: ColumnFinder) -> l
 
 def _telling_match(phrase: str, values: ValueFinder, columns: ColumnFinder, in_capitals: bool) -> Match | None:
     typed = tokens(phrase)
-    lettered = [
-        token for token in typed if token not in FILLER and token.isalpha() and (token != "s" or len(typed) == 1)
-    ]
     if re.fullmatch(r"\d{5,}", phrase):  # a postcode
         return next((m for m in values.literal(phrase) if m.whole and m.column.identifier and m.rows > 1), None)
+    lettered = [token for token in typed if token not in FILLER and token.isalpha() and (token != "s" or not typed[1:])]
     if not lettered and not in_capitals and not re.search(r"\d[:/x-]\d", phrase):
         return None
+    telling = [token for token in lettered if stem(token) not in columns.label_words | columns.noun_words]
     matches = values.literal(phrase)
     a_term = len(typed) <= _MAX_REWORDED and FILLER.isdisjoint(typed[typed[0] == "all" :])
-    if a_term and stem(phrase) not in columns.label_words and all(m.column.kind == Kind.PROSE for m in matches):
-        matches = values.reworded(phrase) or matches
+    if a_term and telling and (matches or len(telling) == len(lettered)):
+        matches = values.likelier(phrase, matches)
     for match in matches:
-        if match.rows == 1 and not values.telling_words(phrase) and not in_capitals and len(typed) == 1:
-            continue  # a phone called "Phone"
-        if match.column.kind == Kind.LINK or (not lettered and match.column.identifier):
+        a_row_word = match.rows == 1 and stem(phrase) in columns.noun_words  # a phone called "Phone"
+        if match.column.kind == Kind.LINK or (not lettered and match.column.identifier) or a_row_word:
             continue
         if match.whole and (len(phrase) > 1 or in_capitals):
             return None if typed[0] == "the" and match.column != values.naming else match
-        telling = [token for token in lettered if stem(token) not in columns.label_words | columns.noun_words]
-        if not FILLER.isdisjoint(typed[1:-1]) and any(
-            first.whole and first.rows > 1 for first in values.literal(typed[0])
-        ):
-            continue  # "cream for dry" is in one name, but "cream" is a kind
-        if typed[0] in FILLER or typed[-1] in FILLER or not any(len(token) > 2 or len(typed) > 1 for token in telling):
-            continue
-        # In a long table nearly every word is in some title or description; one that is in few says little.
-        long_column = match.column.kind == Kind.TEXT and match.column.distinct > 200
-        free_text = match.column.kind == Kind.PROSE or (
-            long_column and (match.column == values.naming or match.rows < 3)
-        )
-        if not (free_text and len(typed) == 1 and match.rows < 10 and not in_capitals and is_english(typed[0])):
+        if _is_a_phrase(typed, telling, values) and (in_capitals or not _is_by_chance(typed, match, values)):
             return match
     return None
+
+
+def _is_a_phrase(typed: list[str], telling: list[str], values: ValueFinder) -> bool:
+    if typed[0] in FILLER or typed[-1] in FILLER or not any(len(token) > 2 or typed[1:] for token in telling):
+        return False
+    # "cream for dry" may be in a name, but "cream" is a kind.
+    return FILLER.isdisjoint(typed) or not any(first.whole and first.rows > 1 for first in values.literal(typed[0]))
+
+
+def _is_by_chance(typed: list[str], match: Match, values: ValueFinder) -> bool:
+    """In a long table nearly every word is in some title or description; one that is in few says little."""
+    column = match.column
+    varied = column.kind == Kind.TEXT and column.distinct > 200 and (column == values.naming or match.rows < 3)
+    return (varied or column.kind == Kind.PROSE) and len(typed) == 1 and match.rows < 10 and is_english(typed[0])

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from operator import attrgetter
 
 from qtod.reading.abbreviations import clipped_forms, codes_of, long_forms
 from qtod.reading.columns import ANY_ROW, ColumnFinder
@@ -20,6 +19,7 @@ from qtod.text import FILLER, stem, tokens, words
 
 _MIN_COMPOUND_PART = 3
 _CODE_LENGTH = 3
+_FEW_ROWS, _OUTNUMBERING = 2, 5
 _IN_NAME = 4  # the rank of words that are part of a name
 _PLURAL_CODE = re.compile(r"(?!(19|20)?\d0'?s).*\d'?s")  # "737s", but no decade
 _COLOUR = re.compile(r"\bcolou?rs?\b")
@@ -49,17 +49,19 @@ class ValueFinder:
         """Each column's match for a value, best first, by the strictest reading that finds any."""
         for attempt in (self.literal, self._trimmed, self.misspelt, self._scattered, self._related, self._abbreviated):
             if matches := [match for match in attempt(text) if column in (None, match.column)]:
-                # A word that is somewhere in a description is less likely meant than a category that it nearly spells.
-                in_passing = column is None and not matches[0].whole and self._rank(matches[0]) > _IN_NAME
-                return (
-                    [*self.reworded(text), *filter(attrgetter("whole"), self._unlabelled(text))] if in_passing else []
-                ) or matches
+                return matches if column else self.likelier(text, matches)
         return (self._by_initial(text, column) or self._by_first_half(text, column)) if column else []
 
-    def reworded(self, text: str) -> list[Match]:
-        """The values that rows share and that the text spells, words or abbreviates in another way."""
-        near = [*self.misspelt(text), *self._related(text), *self._coded(text)]
-        return [match for match in near if match.whole and self._recurs(match.column)]
+    def likelier(self, text: str, matches: list[Match]) -> list[Match]:
+        """A value that many rows share, put another way, before words that a few rows have in passing."""
+        best = matches[0] if matches else None
+        if best and best.whole and (best.rows > _FEW_ROWS or not self._recurs(best.column)):
+            return matches
+        least = _OUTNUMBERING * best.rows if best and self._rank(best) <= _IN_NAME else 0
+        others = [*self.misspelt(text), *self._related(text), *self._coded(text), *self._unlabelled(text)]
+        return [
+            match for match in others if match.whole and self._recurs(match.column) and match.rows > least
+        ] or matches
 
     def telling_words(self, text: str) -> list[str]:
         """The text's tokens, less filler and words for the rows themselves."""

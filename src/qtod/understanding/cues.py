@@ -45,6 +45,7 @@ LIMITING = phrases(
 GROUPING = phrases(
     r"each|every|per|by|break\w*|split|compar\w+|rank\w*|which|who\w*|what|where|when|how about|across|vs|versus|or"
 )
+CORRECTING = phrases(r"wait|sorry|actually|i mean|instead|rather|no|not")
 INSTEAD = phrases(r"inste?a?d|rather")
 SHOW = phrases(r"show|list|see them")
 SUM = phrases(r"total|sum|combined|together|in all|add\w* up")

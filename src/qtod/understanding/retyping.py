@@ -16,6 +16,7 @@ from qtod.understanding.context import Context
 SIDES = {"under": "upper", "at most": "upper", "over": "lower", "at least": "lower"}
 _MERIT = re.compile(r"\b(rating|score|points|stars)\b")
 _TECHNICAL = frozenset(words("id code link url img image"))
+_HOW_MUCH_IS = re.compile(r"(?:and )?how much (?:is|are) (.+?)\W*")
 _AGE = cues.phrases(r"(old|young|new)(er|est)")
 
 
@@ -23,7 +24,7 @@ def as_typed(clause: Clause, request: Request, context: Context) -> Clause:
     if clause in context.carried:
         return clause
     if isinstance(clause, Value | Bound | Sort | Group) and clause.column:
-        clause = replace(clause, column=unqualified(clause.column, context))
+        clause = replace(clause, column=_unqualified(clause.column, context))
     match clause:
         case Named():
             return _whole_name(clause, context)
@@ -38,7 +39,17 @@ def as_typed(clause: Clause, request: Request, context: Context) -> Clause:
     return clause
 
 
-def unqualified(text: str, context: Context) -> str:
+def target_as_typed(text: str, context: Context) -> str:
+    """A bare "how much is it?" asks for a price, even of a table that has none."""
+    column, asked = context.only_column(text), _HOW_MUCH_IS.fullmatch(context.message)
+    names = {"it", "that", "this", *(mention.text for mention in context.mentions if mention.match.whole)}
+    priceless = not any(other.money for other in context.reader.table.columns) and not context.reader.columns.all(
+        "price"
+    )
+    return "price" if column and asked and asked[1] in names and priceless else _unqualified(text, context)
+
+
+def _unqualified(text: str, context: Context) -> str:
     """The plain sibling of a column whose cryptic qualifier was not said: "who hosts it" wants no host id."""
     column = context.only_column(text)
     sibling = plainer(column, context.reader.table) if column else None

@@ -6,6 +6,7 @@ from qtod.catalog import Catalog
 from qtod.generation import Engine
 from qtod.generation.prompts import plain
 from qtod.text import content_words, label_of
+from qtod.understanding import cues
 
 
 def choose_table(catalogs: Sequence[Catalog], current: str, message: str, engine: Engine) -> Catalog:
@@ -15,7 +16,9 @@ def choose_table(catalogs: Sequence[Catalog], current: str, message: str, engine
     evidence = {catalog: _evidence(catalog, message) for catalog in catalogs}
     in_use = next((catalog for catalog in catalogs if catalog.table.name == current), None)
     # A column's name alone does not leave a table: "and its phone?" is about the row just named.
-    if in_use and evidence[in_use][:2] == max(found[:2] for found in evidence.values()):
+    follows_up = in_use and (evidence[in_use][2] or not cues.SUPERLATIVE.search(plain(message)))
+    compared = slice(2 if follows_up else 3)
+    if in_use and evidence[in_use][compared] == max(found[compared] for found in evidence.values()):
         return in_use
     best = [catalog for catalog in catalogs if evidence[catalog] == max(evidence.values())]
     return best[0] if len(best) == 1 else _likeliest(best, message, engine)

@@ -1,6 +1,8 @@
 """Slips in a query that have only one sensible reading."""
 
+import re
 from dataclasses import replace
+from itertools import pairwise
 
 from qtod.answering.figures import MAX_VALUES
 from qtod.answering.lookup import LISTED_ROWS
@@ -8,19 +10,21 @@ from qtod.request import SAME, Bound, Clause, Head, Named, Reference, Request, S
 from qtod.tables import Kind
 from qtod.understanding import cues
 from qtod.understanding.context import Context
-from qtod.understanding.retyping import SIDES, as_typed, unqualified
+from qtod.understanding.retyping import SIDES, as_typed, target_as_typed
 
+_START_OVER = re.compile(r"(let'?s )?(start (again|over|afresh)|new search|reset)\W*")
 _HAVING = cues.phrases(r"with|ha(s|ve|ving)|contain\w*")
 _SHARED_ROWS = 4  # a part of this many names is a maker or a series
 
 
 def tidied(request: Request, context: Context) -> Request:
     if request.head == Head.CHAT:
-        return request
-    request = replace(request, targets=tuple(dict.fromkeys(unqualified(text, context) for text in request.targets)))
+        return Request(Head.FIND) if _START_OVER.fullmatch(context.message) else request
+    request = replace(request, targets=tuple(dict.fromkeys(target_as_typed(t, context) for t in request.targets)))
     clauses = [as_typed(_as_before(clause, context), request, context) for clause in request.clauses]
     request = request.with_clauses([part for clause in clauses for part in _parted(clause, context)])
     request = _values_as_names(_names_as_values(request, context), context)
+    request = _with_alternatives_joined(request, context)
     new = [clause for clause in request.clauses if clause not in context.state.search]
     stale = [old for old in request.clauses if old not in new and any(_replaces(c, old, context) for c in new)]
     stale += [old for old in request.clauses if old not in new and new and context.is_spent(old)]
@@ -38,6 +42,16 @@ def _parted(clause: Clause, context: Context) -> list[Clause]:
     column = context.column_of(clause)
     adds = _HAVING.search(context.message) and "or" not in context.message.split() and sides[0] in context.carried
     return sides if adds and not clause.negated and column and column.kind == Kind.LIST else [clause]
+
+
+def _with_alternatives_joined(request: Request, context: Context) -> Request:
+    """Nothing is both red and blue, so "red and blue ones" are either."""
+    sought = [c for c in request.clauses if isinstance(c, Value) and not c.negated and c not in context.state.search]
+    for one, other in pairwise(sought):
+        if _replaces(other, one, context) and not cues.CORRECTING.search(context.message):
+            either = replace(one, text=f"{one.text} or {other.text}")
+            return request.with_clauses([either if clause in (one, other) else clause for clause in request.clauses])
+    return request
 
 
 def _values_as_names(request: Request, context: Context) -> Request:
