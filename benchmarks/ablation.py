@@ -6,7 +6,7 @@ python benchmarks/ablation.py MECHANISM TABLE
 import sys
 
 from qtod import cli
-from qtod.understanding import context, interpreter
+from qtod.understanding import context, interpreter, tidying
 
 
 def unchanged(request, *_):
@@ -16,8 +16,10 @@ def unchanged(request, *_):
 SWITCHES = {
     "hints": lambda: setattr(context.Context, "hints", lambda self: []),
     "tracing": lambda: setattr(interpreter, "traced", unchanged),
+    "retyping": lambda: vars(tidying).update(as_typed=unchanged, target_as_typed=unchanged),
     "tidying": lambda: setattr(interpreter, "tidied", unchanged),
     "rivals": lambda: setattr(interpreter, "_or_better", unchanged),
+    "second beam": lambda: setattr(interpreter, "_GRAVE", float("inf")),
     "guesses": lambda: setattr(interpreter, "without_guessed_column", unchanged),
     "completion": lambda: setattr(interpreter, "completed", unchanged),
 }
