@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 from collections import Counter
 from dataclasses import replace
 from importlib.util import find_spec
@@ -94,11 +93,14 @@ def train(
     )
 
     from qtod.catalog import Catalog
+    from qtod.generation.source import find_source, on_local_base
     from qtod.settings import Settings
     from qtod.training.mix import own_mix
 
     with TemporaryDirectory() as scratch:
-        chosen = replace(chosen, start=_starting_point(start, base, Path(scratch)))
+        source = find_source(start)  # a wrong name fails before the slow work
+        if base:
+            chosen = replace(chosen, start=on_local_base(source, base, Path(scratch)))
         catalog = Catalog.from_source(table, settings=Settings.load(settings) if settings else None) if table else None
         size = examples or (_OWN_SIZE if table or dialogues else _SHIPPED_SIZE)
         mix = own_mix(size, Random(seed), catalog, corrections, dialogues or (), corpus or (), corpus_share)
@@ -110,18 +112,3 @@ def train(
         trainer.train(mix.examples, out, chosen, mix.dev)
     if speaks:
         say(f"Trained. To use it: qtod chat {shlex.quote(table or 'TABLE')} --model {shlex.quote(str(out))}")
-
-
-def _starting_point(start: str, base: Path | None, scratch: Path) -> str | Path:
-    """With `base`, a model folder that pairs the starting adapter with it. A wrong name fails before the slow work."""
-    from qtod.generation.card import CARD_FILE, Card
-    from qtod.generation.source import ADAPTER_FILE, find_source
-
-    source = find_source(start)
-    if base is None:
-        return start
-    if source.adapter is None:
-        raise SettingsError(f"--base goes with an adapter, and {start} is a whole model: give the folder as --start")
-    shutil.copyfile(source.adapter, scratch / ADAPTER_FILE)
-    (scratch / CARD_FILE).write_text(Card(source.prompts, str(find_source(base).base)).to_json(), encoding="utf-8")
-    return scratch

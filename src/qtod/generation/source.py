@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from qtod import cache
-from qtod.errors import ModelError
-from qtod.generation.card import Card
+from qtod.errors import ModelError, SettingsError
+from qtod.generation.card import CARD_FILE, Card
 
 ADAPTER_FILE = "adapter.safetensors"
 SHIPPED_ADAPTER = Path(__file__).parent / "adapters" / "base.safetensors"
@@ -69,6 +70,15 @@ def find_source(model: str | Path | None) -> Source:
         base = _checked(Path(card.base)) if Path(card.base).is_absolute() else card.base
         return Source(path.name, base, card.revision, path / ADAPTER_FILE, card.prompts)
     return Source(path.name, _checked(path), None, None, card.prompts)
+
+
+def on_local_base(source: Source, base: Path, folder: Path) -> Path:
+    """Make `folder` a model that pairs the source's adapter with a local copy of its base."""
+    if source.adapter is None:
+        raise SettingsError(f"--base goes with an adapter, but {source.name} is a whole model: give it as --start")
+    shutil.copyfile(source.adapter, folder / ADAPTER_FILE)
+    (folder / CARD_FILE).write_text(Card(source.prompts, str(find_source(base).base)).to_json(), encoding="utf-8")
+    return folder
 
 
 def weight_files(folder: Path) -> list[Path]:
