@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 import qtod
 from qtod import cache
 from qtod.cache.manifest import MANIFEST
-from qtod.catalog import Catalog, identity
+from qtod.catalog import Catalog, identity, open_catalogs
 from qtod.errors import SettingsError, TableError
 from qtod.request import Request
 from qtod.settings import Settings
@@ -90,6 +91,18 @@ def test_hiding_a_column_that_is_absent_is_an_error(shop):
     with pytest.raises(SettingsError, match='"suplier"'):
         Catalog.from_source(shop, settings=Settings(hidden_columns=["suplier"]))
     assert not cache.entries()
+
+
+def test_a_hidden_column_need_only_be_in_one_sheet(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "shop.xlsx") as book:
+        for name, rows in {"Lamps": ["Name Price Cost", "Halo 50 20"], "Shops": ["Name Town", "Arcade Hull"]}.items():
+            sheet = book.add_worksheet(name)
+            for n, row in enumerate(rows):
+                sheet.write_row(n, 0, row.split())
+    catalogs = open_catalogs([tmp_path / "shop.xlsx"], None, Settings(hidden_columns=["cost"]))
+    assert [catalog.table.cells.columns for catalog in catalogs] == [["Name", "Price"], ["Name", "Town"]]
+    with pytest.raises(SettingsError, match='"cots"'):
+        open_catalogs([tmp_path / "shop.xlsx"], None, Settings(hidden_columns=["cots"]))
 
 
 def test_a_missing_file_is_named(tmp_path):
