@@ -354,6 +354,36 @@ def test_na_is_empty_among_true_and_false(save):
     assert table.records([1]) == [{"name": "B", "fat": None, "vegan": None, "region": "NA"}]
 
 
+MENU = "Dish,Price,Vegan\nStarters:,,\nSoup,4.50,yes\nWings,6.00,no\n\nMains,,\nPie,11.00,no\n"
+
+
+def test_headings_between_rows_become_a_column(save):
+    table = read_table(save("Our menu,,\n" + MENU + "Total,21.50,\n"))
+    assert table.cells["Dish", "section"].rows() == [("Soup", "Starters"), ("Wings", "Starters"), ("Pie", "Mains")]
+    assert table.naming.header == "Dish"
+
+
+def test_headings_merged_across_a_sheet_become_a_column(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "menu.xlsx") as book:
+        sheet = book.add_worksheet()
+        for n, row in enumerate(["Dish Price Vegan", "Starters", "Soup 4 yes", "Wings 6 no", "Mains", "Pie 11 no"]):
+            sheet.write_row(n, 0, row.split()) if " " in row else sheet.merge_range(n, 0, n, 2, row)
+    assert read_table(tmp_path / "menu.xlsx").cells["section"].to_list() == ["Starters", "Starters", "Mains"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Olives,,\nSoup,4.50,yes\nWings,6.00,no\nPie,11.00,no\n",
+        "Soup,4.50,yes\nOlives,,\nWings,6.00,no\nBread,,\nPie,11.00,no\n",
+        "Olives,,\nSoup,4.50,yes\nNuts,,\nBread,,\nWings,6.00,no\nPie,11.00,no\nTart,5.00,no\n",
+        "Olives,,\nSoup,4.50,\nWings,,no\nBread,,\nPie,11.00,\n",
+    ],
+)
+def test_rows_with_only_a_name_stay_rows(save, rows):
+    assert len(read_table(save("Dish,Price,Vegan\n" + rows))) == rows.count("\n")
+
+
 def test_a_repeated_header_may_name_its_section(save):
     table = read_table(save(",Plug,Coil\nYaris,280,250\nCamry,320,260\nHONDA,Plug,Coil\nCivic,300,270\n"))
     assert table.values["Plug"].to_list() == [280, 320, 300]

@@ -8,6 +8,7 @@ from qtod.errors import TableError
 from qtod.tables.sheets.header_row import find_header
 from qtod.tables.sheets.headers import tidy_headers
 from qtod.tables.sheets.rows import HEAD_ROWS, figure_columns, is_figure
+from qtod.tables.sheets.sections import SECTION, with_sections
 from qtod.tables.sheets.sheet import Sheet
 from qtod.tables.sheets.shops import with_whole_variants
 from qtod.tables.sheets.totals import extra_rows
@@ -42,6 +43,9 @@ def sheet_of_grid(grid: pl.DataFrame, *, spills: bool = False) -> Sheet:
     if extras := extra_rows(body, header, lines):
         notes.append(f"Totals, footnotes or repeated headers are left out, starting in row {lines[min(extras)] + 1}.")
         body = body.filter(~pl.int_range(pl.len()).is_in(list(extras)))
+    if (sectioned := with_sections(body)) is not None:
+        notes.append(f'The headings between the rows are the column "{SECTION}".')
+        body, header = sectioned, [*header, SECTION]
     body.columns = tidy_headers([name or "" for name in header])
     return Sheet(with_whole_variants(body).to_dict(), notes=notes)
 
