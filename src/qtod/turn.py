@@ -14,7 +14,7 @@ from qtod.grounding import beside, remarks
 from qtod.grounding.slots import Statement
 from qtod.grounding.statement import statement_of
 from qtod.grounding.writer import end_word
-from qtod.reading.query import AmbiguousColumn, MissingColumn, Unreadable
+from qtod.reading.query import AmbiguousColumn, MissingColumn, MixedCurrencies, Unreadable
 from qtod.request import Act, Clause, Head, Named, Request
 
 
@@ -36,7 +36,7 @@ def run(catalog: Catalog, request: Request, state: State, message: str, lifted: 
         missing = cause.text if isinstance(cause, MissingColumn) else None
         reply = Reply(statement.text, str(request), table=table.name, missing_column=missing)
         # A question about the request needs all of it, to finish it with the answer.
-        whole = request.picks_rows or isinstance(cause, AmbiguousColumn)
+        whole = request.picks_rows or isinstance(cause, AmbiguousColumn | MixedCurrencies)
         return Outcome(statement, reply, replace(state, request=request if whole else request.with_clauses([])))
     statement = statement_of(table, findings, message, lifted)
     reply = Reply(

@@ -60,6 +60,13 @@ Di Wolf,female,GER,boxing,1.70,2000-12-14,C2,Una,0,0,61,28805,Sprint™,Distance
 Ed Melo,male,BRA,triathlon,1.80,2000-12-17,C1,Ivo,7,1,300,28806,Distance,
 Flo Paz,female,BRA,triathlon,1.58,1995-06-30,C2,Una,9,4,185,28806,Relay,Distance
 """,
+    "rooms": """Room,City,Price,Currency,Beds
+Attic,Lyon,80,EUR,1
+Cellar,Lyon,45,EUR,2
+Loft,Porto,60,EUR,3
+Garden,Osaka,9000,JPY,2
+Tower,Leeds,40,GBP,4
+""",
     "help": """Question,Answer
 How do I return an item?,"Post it back within 30 days. We refund the full price, less postage."
 Do you ship abroad?,Yes. We deliver to most of Europe in about a week.

@@ -116,3 +116,30 @@ def test_statement(catalogs, table, query, text):
 
 def test_a_reply_repeats_a_number_only_as_the_user_typed_it(catalogs):
     assert run(catalogs["lamps"], "count; price under 50", "under fifty").text == "There are 2 matching lamps."
+
+
+@pytest.mark.parametrize("query", ["find; lowest price", "find; price under 70", "average of price", "total of price"])
+def test_prices_in_several_currencies_are_not_compared(catalogs, query):
+    reply = run(catalogs["rooms"], query)
+    assert reply.text == "I can only compare within one currency. Do you mean EUR, GBP or JPY?"
+    assert not reply.records
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("find; eur; lowest price", ["Cellar"]),
+        ("find; lyon; price over 50", ["Attic"]),
+        ("find; price under 70 euros", ["Cellar", "Loft"]),
+        ("find; price between 50 and €90", ["Attic", "Loft"]),
+        ("find; highest beds", ["Tower"]),
+        ("find the price; named garden", ["Garden"]),
+    ],
+)
+def test_prices_in_one_of_several_currencies_are_compared(catalogs, query, expected):
+    assert names(run(catalogs["rooms"], query)) == expected
+
+
+def test_a_bound_in_one_currency_does_not_match_prices_in_another(catalogs):
+    assert run(catalogs["rooms"], "find; leeds; price under 70 euros").total == 0
+    assert "61.67" in run(catalogs["rooms"], "average of price; by currency").text

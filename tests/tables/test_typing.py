@@ -162,9 +162,18 @@ def test_na_is_empty_only_where_a_column_of_numbers_has_it_too():
     assert read_table(cells.drop("hours")).cells.row(1) == ("NA", "NA")
 
 
-def test_prices_beside_a_column_of_currencies_say_that_they_are_not_converted():
-    table = read_table([{"price": 6000, "currency": "TWD"}, {"price": 95, "currency": "GBP"}])
-    assert table.column("price").note == 'its figures are compared as they stand, whatever their "currency"'
+@pytest.mark.parametrize(
+    ("header", "cells", "varies"),
+    [
+        ("currency", ["TWD", "GBP"], True),
+        ("Currency code", ["TWD", "GBP"], True),
+        ("currency", ["GBP", "GBP"], False),
+        ("total in currency", ["£5", "£6"], False),
+    ],
+)
+def test_prices_know_a_column_of_currencies_that_varies(header, cells, varies):
+    table = read_table([{"price": price, header: cell} for price, cell in zip([6000, 95], cells, strict=True)])
+    assert table.column("price").currency_header == header * varies
 
 
 def test_markup_and_controls_are_not_shown():

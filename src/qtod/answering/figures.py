@@ -14,7 +14,7 @@ MAX_VALUES, MAX_GROUPS = 20, 12
 
 
 def aggregate(table: Table, query: Query, rows: Sequence[int]) -> Findings:
-    values = _gather(table.values[query.targets[0].header], rows)
+    values = gather(table.values[query.targets[0].header], rows)
     if not values.count():
         return Findings(query, len(rows))
     figure = values.sum() / values.count() if query.head == Head.AVERAGE else values.sum() * (query.times or 1)
@@ -25,14 +25,14 @@ def tally(table: Table, query: Query, rows: Sequence[int]) -> Findings:
     """A figure for each group, greatest first. The distinct values of a column are its groups, by count."""
     column = query.targets[0] if query.head == Head.VALUES else query.group
     assert column
-    frame = pl.DataFrame({"value": _gather(table.cells[column.header], rows)})
+    frame = pl.DataFrame({"value": gather(table.cells[column.header], rows)})
     sums, figure = [pl.len().alias("rows")], pl.col("rows")
     if query.head in (Head.AVERAGE, Head.TOTAL):
-        frame = frame.with_columns(number=_gather(table.values[query.targets[0].header], rows))
+        frame = frame.with_columns(number=gather(table.values[query.targets[0].header], rows))
         sums.append(pl.sum("number"))
         figure = pl.col("number") / pl.col("rows") if query.head == Head.AVERAGE else pl.col("number")
     if column.kind == Kind.LIST:
-        summed = _by_list_value(table, column, frame.with_columns(row=_gather(_places(table), rows)), sums)
+        summed = _by_list_value(table, column, frame.with_columns(row=gather(_places(table), rows)), sums)
     else:
         summed = frame.drop_nulls().group_by("value").agg(sums)
     groups = summed.select("value", figure=figure)
@@ -57,5 +57,5 @@ def _places(table: Table) -> pl.Series:
     return pl.int_range(len(table), dtype=pl.UInt32, eager=True)
 
 
-def _gather(column: pl.Series, rows: Sequence[int]) -> pl.Series:
+def gather(column: pl.Series, rows: Sequence[int]) -> pl.Series:
     return column if len(rows) == len(column) else column.gather(np.asarray(rows, np.uint32))

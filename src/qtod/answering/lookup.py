@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from qtod.answering import advice, figures
+from qtod.answering.currencies import in_one_currency
 from qtod.answering.findings import Findings
 from qtod.reading.query import Condition, Query
 from qtod.request import Head
@@ -23,6 +24,7 @@ def look_up(
     """`seen` are the ids that "find other" leaves out; `lasting` conditions bind every search."""
     if not query.picks:
         query = replace(query, conditions=(*query.conditions, *lasting))
+    query = in_one_currency(table, retriever, query)
     if query.head == Head.COUNT and not query.group:
         return Findings(query, retriever.select(query.where, limit=0).total)
     if query.head in (Head.COUNT, Head.AVERAGE, Head.TOTAL, Head.VALUES):

@@ -2,7 +2,7 @@
 
 from qtod.grounding import phrases
 from qtod.grounding.slots import Role, Sentence, Slot, listed, say
-from qtod.reading.query import AmbiguousColumn, MissingColumn, NotComparable, Unreadable
+from qtod.reading.query import AmbiguousColumn, MissingColumn, MixedCurrencies, NotComparable, Unreadable
 from qtod.request import Act
 from qtod.settings import Settings
 from qtod.tables import Kind, Table
@@ -21,13 +21,13 @@ def small_talk(act: Act, table: Table, settings: Settings) -> list[Sentence]:
     if act in _SMALL_TALK:
         return [say(act, _SMALL_TALK[act])]
     if act == Act.GREETING and settings.greeting:
-        return [_owners(settings.greeting)]
+        return [_verbatim(settings.greeting)]
     if act == Act.GREETING:
         return [say(act, "Hello! What would you like to know about these ", things, "?")]
     if act == Act.HELP:
         return [say(act, "I can find, count and compare ", things, "."), _topics(table)]
     if act == Act.ACTION:
-        contact = [_owners(settings.contact)] if settings.contact else []
+        contact = [_verbatim(settings.contact)] if settings.contact else []
         return [say(act, "Sorry, I can't do that for you. I can only look things up."), *contact]
     return [say(act, "Sorry, I can only answer questions about these ", things, ".")]
 
@@ -37,8 +37,10 @@ def inability(cause: Unreadable, table: Table, message: str) -> list[Sentence]:
         wanted = Slot(Role.TEXT, cause.text if phrases.echoes(cause.text, message) else "that")
         return [say("no column", "I don't have any information on ", wanted, "."), _topics(table)]
     if isinstance(cause, AmbiguousColumn):
-        options = listed([column.label for column in cause.options], "or")
-        return [say("which column", "Do you mean ", Slot(Role.TEXT, options), "?")]
+        return [_which([column.label for column in cause.options])]
+    if isinstance(cause, MixedCurrencies):
+        others = ["another"] * (len(cause.currencies) > _MAX_TOPICS)
+        return [_verbatim("I can only compare within one currency."), _which(cause.currencies[:_MAX_TOPICS] + others)]
     if isinstance(cause, NotComparable):
         label = Slot(Role.LABEL, cause.column.label)
         return [say("not numbers", "I can't work that out, because ", label, " does not hold numbers.")]
@@ -55,5 +57,9 @@ def _topics(table: Table) -> Sentence:
     return say("topics", "You can ask about ", Slot(Role.TEXT, listed(topics(table), "or")), ".")
 
 
-def _owners(text: str) -> Sentence:
+def _which(options: list[str]) -> Sentence:
+    return say("which column", "Do you mean ", Slot(Role.TEXT, listed(options, "or")), "?")
+
+
+def _verbatim(text: str) -> Sentence:
     return say("owner", Slot(Role.TEXT, text))

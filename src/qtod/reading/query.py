@@ -58,5 +58,10 @@ class NotComparable(Unreadable):
         self.column = column
 
 
+class MixedCurrencies(Unreadable):
+    def __init__(self, currencies: list[str]) -> None:
+        self.currencies = currencies
+
+
 class NoSuchReference(Unreadable):
     pass

@@ -40,6 +40,7 @@ class Column:
     highest: float | None = None
     ranged: bool = False  # some cell is a band, such as "3-5 years"
     native_number: bool = False  # the source has numbers here, not strings
+    currency_header: str = ""  # of the column that gives each row's currency, where the rows differ in it
     note: str = ""  # for the owner: why the column stayed text, or which cells cannot be compared
 
 

@@ -84,6 +84,7 @@ class Reading:
     unit: str = ""
     money: bool = False
     identifier: bool = False
+    currency_header: str = ""
     note: str = ""
 
 

@@ -38,14 +38,18 @@ def read_columns(columns: Sequence[Cells], usual_point: str | None) -> list[Read
         usual_point = marks.pop() if len(marks) == 1 else None if marks else usual_point
     usual_order = orders.pop() if len(orders) == 1 else None
     readings = [_read_column(cells, usual_point, usual_order) for cells in columns]
-    if note := _mixed_currencies(columns):
-        return [replace(it, note=note) if it.money and not it.unit and not it.note else it for it in readings]
+    if header := next((cells.heading.header for cells in columns if _names_currencies(cells)), ""):
+        note = f'its figures are compared only among rows of one "{header}"'
+        return [
+            replace(it, currency_header=header, note=it.note or note) if it.money and not it.unit else it
+            for it in readings
+        ]
     return readings
 
 
-def _mixed_currencies(columns: Sequence[Cells]) -> str:
-    mixed = (cells.heading.header for cells in columns if cells.heading.ends_with(_CURRENCY) and cells.distinct > 1)
-    return next((f'its figures are compared as they stand, whatever their "{header}"' for header in mixed), "")
+def _names_currencies(cells: Cells) -> bool:
+    worded = cells.share(lambda cell: not any(map(str.isdigit, cell))) > 0.9
+    return cells.heading.says(_CURRENCY) and worded and cells.distinct > 1
 
 
 def _read_column(cells: Cells, usual_point: str | None, usual_order: bool | None) -> Reading:
