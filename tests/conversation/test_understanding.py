@@ -80,3 +80,10 @@ def test_any_query_is_answered_or_clearly_refused(catalogs, table, head, words):
     _, reply, state = turn.run(catalogs[table], request, State(), "")
     assert reply.text
     assert State.from_dict(state.to_dict()) == state
+
+
+@pytest.mark.parametrize("answer", ["EUR", "in euros, please"])
+def test_naming_a_currency_finishes_the_question(talk, answer):
+    send = talk("rooms")
+    assert "Do you mean EUR" in send("the cheapest?", "find; lowest price").text
+    assert [record["Room"] for record in send(answer, "chat okay").records] == ["Cellar"]

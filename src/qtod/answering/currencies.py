@@ -22,13 +22,18 @@ def in_one_currency(table: Table, retriever: Retriever, query: Query) -> Query:
     unbounded = replace(query, conditions=tuple(it for it in query.conditions if it not in bounds))
     cells = gather(table.cells[header], retriever.select(unbounded.where).rows).drop_nulls()
     commonest_first = cells.rename("cell").value_counts().sort("count", "cell", descending=[True, False])["cell"]
-    currencies = list({CURRENCIES.get(cell.lower(), cell.lower()): cell for cell in commonest_first}.items())
+    currencies = {currency_of(cell): cell for cell in commonest_first}
     for bound in bounds:
         assert isinstance(bound.clause, Bound)
         if (amount := parse_quantity(bound.clause.text.rpartition(" and ")[2])) and amount.unit:
-            cell = dict(currencies).get(amount.unit, amount.unit)
+            cell = currencies.get(amount.unit, amount.unit)
             named = Condition(bound.clause, Equals(header, key_of(cell)), table.column(header), cell)
             return replace(query, conditions=(*query.conditions, named))
     if len(currencies) > 1:
-        raise MixedCurrencies([cell for _, cell in currencies])
+        raise MixedCurrencies(list(currencies.values()))
     return query
+
+
+def currency_of(text: str) -> str:
+    """The same for "EUR", "euros" and "€"."""
+    return CURRENCIES.get(text.lower(), text.lower())

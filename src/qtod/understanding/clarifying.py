@@ -1,11 +1,13 @@
 """The answer to "Do you mean adult price or child price?", which completes the query that raised it."""
 
+import re
 from dataclasses import replace
 
-from qtod.reading.query import AmbiguousColumn
+from qtod.answering.currencies import currency_of, in_one_currency
+from qtod.reading.query import AmbiguousColumn, MixedCurrencies
 from qtod.request import LAST, Bound, Group, Request, Sort, Value
 from qtod.tables import Column
-from qtod.text import content_words, fold, words
+from qtod.text import FILLER, content_words, fold, words
 from qtod.understanding import cues
 from qtod.understanding.context import Context
 from qtod.understanding.review import Review
@@ -14,8 +16,13 @@ from qtod.understanding.review import Review
 def clarified(context: Context) -> Request | None:
     """None unless a question is open and the message does nothing but choose."""
     asked = context.state.request
-    question = Review(asked, context).obstacle if asked else None
-    if not asked or not isinstance(question, AmbiguousColumn) or not (column := _chosen(question.options, context)):
+    if not asked:
+        return None
+    review = Review(asked, context)
+    question = review.obstacle
+    if question is None:
+        return _in_chosen_currency(review)
+    if not isinstance(question, AmbiguousColumn) or not (column := _chosen(question.options, context)):
         return None
     label = fold(column.label)
     clauses = [
@@ -25,6 +32,18 @@ def clarified(context: Context) -> Request | None:
     return Request(
         asked.head, tuple(label if text == question.text else text for text in asked.targets), tuple(clauses)
     )
+
+
+def _in_chosen_currency(review: Review) -> Request | None:
+    reader, message = review.context.reader, review.context.message
+    try:
+        in_one_currency(reader.table, reader.retriever, review.query)
+    except MixedCurrencies as question:
+        said = currency_of(" ".join(word for word in re.findall(r"[^\s,.!?]+", message) if word not in FILLER))
+        for currency in question.currencies:
+            if currency_of(currency) == said:
+                return review.request.with_clauses([Value(fold(currency)), *review.request.clauses])
+    return None
 
 
 def _chosen(options: list[Column], context: Context) -> Column | None:
