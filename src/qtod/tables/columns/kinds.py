@@ -22,6 +22,7 @@ _DIGIT_CODE = re.compile(r"0\d+|\d{16,}")
 _PHONE = re.compile(r"\+\d[\d ().-]{7,}|\(?\d{2,5}\)?[ .-]\d{3,4}[ .-]\d{4}|0\d{2,4}[ -]\d[\d -]{4,}|\d{3}-\d{4}")
 _CODE = re.compile(r"(?=.*\d)#?[A-Z0-9]+(?:[-_/.][A-Z0-9]+)*|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{24,}")
 _ROW_NUMBERS = re.compile(r"index|idx|row(?: ?names?)?|unnamed 0|column 1")
+_NUMBER, _SHORT_NUMBER = vocabulary("number"), re.compile(r"[1-9]\d{0,2}")
 _POSTCODE = re.compile(r"\d{5}")
 _PLACES = vocabulary("neighbourhood neighborhood district borough region location")
 _CURRENCY = vocabulary("currency")
@@ -96,6 +97,8 @@ def _read_flags(cells: Cells) -> Reading | None:
 
 def _holds_codes(cells: Cells) -> bool:
     heading = cells.heading
+    if heading.ends_with(_NUMBER) and cells.distinct < cells.filled and cells.share(_SHORT_NUMBER.fullmatch) == 1:
+        return False  # of a course or a shirt: it picks out no row, and people ask for "over 300"
     if heading.code:
         has_digits = cells.share(lambda cell: any(map(str.isdigit, cell))) >= 0.5
         return cells.mean_words <= 4 and (has_digits or cells.distinct == cells.filled)
