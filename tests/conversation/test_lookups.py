@@ -3,6 +3,7 @@
 import pytest
 
 from qtod import turn
+from qtod.catalog import Catalog
 from qtod.dialogue import State
 from qtod.request import Request
 
@@ -143,3 +144,25 @@ def test_prices_in_one_of_several_currencies_are_compared(catalogs, query, expec
 def test_a_bound_in_one_currency_does_not_match_prices_in_another(catalogs):
     assert run(catalogs["rooms"], "find; leeds; price under 70 euros").total == 0
     assert "61.67" in run(catalogs["rooms"], "average of price; by currency").text
+
+
+@pytest.fixture(scope="module")
+def courses():
+    lines = ["Introduction to Logic,101,Gluten", "Skiddaw Mtn. Walks,101,Milk", "Formal Logic,340,Milk"]
+    rows = [dict(zip(("Title", "Number", "Snack"), line.split(","), strict=True)) for line in lines]
+    return Catalog.from_source(rows)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("find; number over 300", ["Formal Logic"]),
+        ("find; named intro to logic", ["Introduction to Logic"]),
+        ("find; named skiddaw mountain walks", ["Skiddaw Mtn. Walks"]),
+        ("find; named modal logic", []),
+        ("find; snack is gluten-free", []),
+    ],
+)
+def test_course_numbers_short_names_and_suffixes(courses, query, expected):
+    reply = run(courses, query)
+    assert names(reply)[: reply.total] == expected

@@ -19,6 +19,7 @@ from qtod.text import content_words, words
 
 _AFFIRMING = frozenset(words("yes true y 1 included allowed required provided present"))
 _STOCK = re.compile(r"(in)[ -]stock|out of stock|sold out")
+_SHORT = re.compile(r"\d{1,3}")
 _YEAR = re.compile(r"(19|20)\d\d")
 _TEMPORAL = {"under": "before", "over": "after", "at most": "no later than", "at least": "no earlier than"}
 
@@ -79,7 +80,8 @@ class ConditionReader:
                 return self._either(clause, matches, clause.negated)
         elif filters := [bound for text in options if (bound := read_bound(column, "is", text, self._today()))]:
             return _condition(clause, column, AnyOf(tuple(filters)), clause.text, clause.negated)
-        elsewhere = self._options(clause.text, None) if is_text(column) else []
+        # A short number is in any column of ids, by chance.
+        elsewhere = self._options(clause.text, None) if is_text(column) and not _SHORT.fullmatch(clause.text) else []
         if elsewhere and all(match.whole or match.column == self._table.naming for match in elsewhere):
             return self._either(clause, elsewhere, clause.negated)
         return _condition(clause, column, NO_ROW, clause.text, clause.negated)
@@ -106,7 +108,8 @@ class ConditionReader:
         if matches:
             return [self._with_peers(self._either(clause, matches, clause.negated), matches, clause.negated)]
         each = [self._values.find(token) for token in telling]
-        if len(each) > 1 and all(each) and not clause.negated and len({found[0].column for found in each}) == len(each):
+        apart = all(each) and len({found[0].column for found in each}) == len(each) > 1
+        if apart and not clause.negated and any(found[0].whole for found in each):
             return [self._either(clause, found[:1], False) for found in each]
         return [Condition(clause, EVERY_ROW if clause.negated else NO_ROW)]
 

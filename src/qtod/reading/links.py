@@ -38,13 +38,23 @@ def means(label_word: str, typed: str) -> bool:
     clipped = (3 <= len(short) <= len(long) - 3 and long.startswith(short)) or (
         len(long) > 3 and short.startswith(long)
     )
-    skeleton = len(short) > 1 and len(long) > 4 and not set(short[1:]) & set("aeiou") and short[-1] == long[-1]
     return (
         clipped
-        or (skeleton and bool(re.search(".*".join(short), long)))
+        or _is_skeleton(short, long)
         or (min(len(short), len(long)) > 5 and is_typo(short, long))
         or _ENDING.sub("", short) == _ENDING.sub("", long)
     )
+
+
+def is_short_form(one: str, other: str) -> bool:
+    """Whether either word abbreviates the other: "intro" or "mtn"."""
+    short, long = sorted((one, other), key=len)
+    return (4 <= len(short) <= len(long) - 4 and long.startswith(short)) or _is_skeleton(short, long)
+
+
+def _is_skeleton(short: str, long: str) -> bool:
+    consonants = len(short) > 1 and len(long) > 4 and not set(short[1:]) & set("aeiou")
+    return consonants and bool(re.fullmatch(".*".join(map(re.escape, short)), long))
 
 
 def find_links(message: str, table: Table) -> list[Link]:

@@ -11,6 +11,7 @@ from qtod.text import FILLER, content_words, fold, stem, tokens
 
 MAX_MENTIONS = 8
 _MAX_WORDS, _MAX_REWORDED = 10, 3
+_FEW_KINDS = 30
 _PAUSE = re.compile(r"[;?!|]|[,.:](?!\S)|\.{2,}")
 
 
@@ -18,16 +19,20 @@ _PAUSE = re.compile(r"[;?!|]|[,.:](?!\S)|\.{2,}")
 class Mention:
     text: str
     match: Match
+    capitalised: bool = False  # in mid-sentence, as a name is
 
     @property
     def firm(self) -> bool:
         """Whether it is unlikely to be a word that the table holds by chance."""
         several_words = len(content_words(self.text)) > 1
         recurring = self.match.rows > 1 and self.match.column.kind in (Kind.CATEGORY, Kind.LIST)
+        if self.capitalised and self.match.column.kind != Kind.PROSE:
+            return True
         if self.match.whole:
             return several_words or recurring or not is_english(self.text)
+        plural_kind = recurring and self.match.column.distinct <= _FEW_KINDS and stem(self.text) + "s" == self.text
         return self.match.column.kind != Kind.PROSE and (
-            several_words or (self.match.rows > 1 and not is_english(self.text))
+            several_words or plural_kind or (self.match.rows > 1 and not is_english(self.text))
         )
 
     def __str__(self) -> str:
@@ -37,6 +42,7 @@ class Mention:
 def find_mentions(message: str, values: ValueFinder, columns: ColumnFinder) -> list[Mention]:
     """The longest matches from left to right. Past the limit, whole values and long phrases are kept."""
     capitals = set(re.findall(r"\b[A-Z]{2,}\b", message)) if not message.isupper() else set()
+    names = set(map(fold, re.findall(r"(?<=[a-z] )[A-Z][a-z]{2,}", message))) if not message.istitle() else set()
     found: dict[str, Mention] = {}
     for stretch in _PAUSE.split(fold(message)):
         typed = [word for piece in stretch.split() if tokens(word := piece.strip("\"'()[]*.,"))]
@@ -45,7 +51,7 @@ def find_mentions(message: str, values: ValueFinder, columns: ColumnFinder) -> l
             for end in range(min(start + _MAX_WORDS, len(typed)), start, -1):
                 phrase = " ".join(typed[start:end])
                 if match := _telling_match(phrase, values, columns, phrase.upper() in capitals):
-                    found.setdefault(phrase, Mention(phrase, match))
+                    found.setdefault(phrase, Mention(phrase, match, phrase in names))
                     start = end - 1
                     break
             start += 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from qtod.dialogue import Shown
+from qtod.reading.links import is_short_form
 from qtod.reading.query import NoSuchReference
 from qtod.reading.values import ValueFinder
 from qtod.request import LAST, SAME, Reference
@@ -10,6 +11,8 @@ from qtod.retrieval.protocol import AllOf, AnyOf, Contains, Equals, Filter, Ids,
 from qtod.retrieval.terms import SHORT_NAME, key_of
 from qtod.tables import Kind, Table
 from qtod.text import stem, tokens
+
+_MAX_NAMESAKES = 50
 
 
 def referred_to(reference: Reference, shown: Shown) -> list[Filter]:
@@ -64,6 +67,17 @@ class NameFinder:
         if in_name and all(places):
             anywhere = AllOf(tuple(AnyOf(tuple(match.filter for match in found)) for found in places))
             yield AllOf((anywhere, AnyOf(tuple(Contains(naming.header, (term,)) for term in in_name))))
+        yield from self._with_a_word_shortened(telling)
+
+    def _with_a_word_shortened(self, typed: list[str]) -> Iterator[Filter]:
+        """ "Intro to Logic" for "Introduction to Logic", and the other way round."""
+        header = self._table.naming.header
+        for at, word in enumerate(typed):
+            others = tuple(map(stem, typed[:at] + typed[at + 1 :]))
+            if others and word.isalpha():
+                rows = self._retriever.select(Contains(header, others, adjacent=False), limit=_MAX_NAMESAKES).rows
+                names = {self._table.ids[row]: tokens(self._table.cells[row, header]) for row in rows}
+                yield Ids(tuple(id for id, name in names.items() if any(is_short_form(word, own) for own in name)))
 
     def _count(self, filter: Filter) -> int:
         return self._retriever.select(filter, limit=0).total

@@ -4,8 +4,9 @@ from qtod.text import stem, tokens
 
 _OF_COLUMNS = """
     country nationality nation | sex gender | price cost fee | rating score | phone telephone tel | city town
-    | brand maker manufacturer | author writer | artist singer performer | developer studio | employer company
-    | instructor teacher tutor professor lecturer | salary pay wage | postcode zip | weight mass | tempo bpm
+    | brand maker manufacturer | author writer wrote | artist singer performer sang | developer dev studio
+    | employer company | length distance
+    | instructor teacher tutor professor lecturer taught | salary pay wage | postcode zip | weight mass | tempo bpm
     | description summary synopsis overview | instructions directions method preparation | website homepage url
     | picture photo image | stage round | duration runtime
     | height elevation altitude | ram memory | usd dollar | eur euro | type category class label"""

@@ -22,6 +22,7 @@ _CODE_LENGTH = 3
 _FEW_ROWS, _OUTNUMBERING = 2, 5
 _IN_NAME = 4  # the rank of words that are part of a name
 _PLURAL_CODE = re.compile(r"(?!(19|20)?\d0'?s).*\d'?s")  # "737s", but no decade
+_UNDOING = frozenset({"free", "less", "proof", "resistant", "repellent", "safe", "like", "style", "effect", "look"})
 _COLOUR = re.compile(r"\bcolou?rs?\b")
 
 
@@ -168,9 +169,10 @@ class ValueFinder:
         return [match for match in self.equal(initials) if match.column == column and (column.distinct <= 4 or sized)]
 
     def _by_first_half(self, text: str, column: Column) -> list[Match]:
-        """ "closed-back" finds Closed."""
-        first, hyphen, _ = text.partition("-")
-        return [match for match in self.equal(key_of(first)) if match.column == column] if hyphen else []
+        """ "closed-back" finds Closed, but "gluten-free" must not find Gluten."""
+        first, _, second = text.partition("-")
+        qualifies = second and second not in _UNDOING
+        return [match for match in self.equal(key_of(first)) if match.column == column] if qualifies else []
 
     def _recurs(self, column: Column) -> bool:
         plain = is_text(column) and column.kind not in (Kind.PROSE, Kind.LINK) and not column.identifier
