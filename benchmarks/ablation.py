@@ -18,6 +18,7 @@ SWITCHES = {
     "tracing": lambda: setattr(interpreter, "traced", unchanged),
     "retyping": lambda: vars(tidying).update(as_typed=unchanged, target_as_typed=unchanged),
     "tidying": lambda: setattr(interpreter, "tidied", unchanged),
+    "follow-ups": lambda: setattr(interpreter, "followed_up", unchanged),
     "rivals": lambda: setattr(interpreter, "_or_better", unchanged),
     "second beam": lambda: setattr(interpreter, "_GRAVE", float("inf")),
     "guesses": lambda: setattr(interpreter, "without_guessed_column", unchanged),

@@ -87,3 +87,62 @@ def test_naming_a_currency_finishes_the_question(talk, answer):
     send = talk("rooms")
     assert "Do you mean EUR" in send("the cheapest?", "find; lowest price").text
     assert [record["Room"] for record in send(answer, "chat okay").records] == ["Cellar"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message", "written", "run"),
+    [
+        ("lamps", "a desk one", "find; colour is desk", "find; desk"),
+        ("lamps", "in stock, not brandt", "find; stock is not brandt", "find; not brandt"),
+        ("lamps", "not made in the year 1984", "find; not year is 1984", "find; year is not 1984"),
+        ("lamps", "hm. floor lamp or pendant", "find; hm. floor lamp or pendant", "find; floor lamp or pendant"),
+        ("lamps", "brandt or, no, make it norvik", "find; brandt or norvik", "find; norvik"),
+        ("lamps", "a red pendant", "find; red or pendant", "find; red; pendant"),
+        ("lamps", "a pendant or anything red", "find; pendant or red", "find; pendant or red"),
+        ("lamps", "pendants, any year", "find; pendants; year is yes", "find; pendants"),
+        ("lamps", "which lamps are red", "count; red", "find; red"),
+        ("lamps", "the dearest pendant", "total of price; pendant; highest first", "find; pendant; highest price"),
+        ("runners", "who has the most wins", "count; by wins; top 1", "find; highest wins"),
+        ("runners", "which wins figure is most common", "count; by wins; top 1", "count; by wins; top 1"),
+        ("runners", "who is fastest", "find; highest best time", "find; lowest best time"),
+        ("runners", "who is slowest", "find; lowest best time", "find; highest best time"),
+    ],
+)
+def test_a_slip_with_one_reading_is_mended(talk, table, message, written, run):
+    assert talk(table)(message, written).query == run
+
+
+@pytest.mark.parametrize(
+    ("message", "written", "run"),
+    [
+        ("any price", "find the price; named #same", "find; not red"),
+        ("what makers are those", "find the maker; named #same", "list each maker; not red; price over 50"),
+        ("and the cheapest?", "find the lowest price; named #same", "find; not red; price over 50; lowest price"),
+        ("how much is the second model", "find the price; named #2 model", "find the price; named #2"),
+        ("origin for number 2", "chat action", "find the origin; named #2"),
+        ("is the first one black or white", "find the style; named #1", "find the colour; named #1"),
+    ],
+)
+def test_a_follow_up_is_read_by_its_form(talk, message, written, run):
+    send = talk("lamps")
+    send("over 50, not red", "find; not red; price over 50")
+    assert send(message, written, plausible=run).query == run
+
+
+def test_scrapping_a_condition_does_not_turn_it_round(talk):
+    send = talk("lamps")
+    send("red ones by norvik", "find; red; norvik")
+    assert send("scrap the red bit", "find; not red").query == "find; norvik"
+
+
+def test_a_new_value_after_a_question_about_one_row_is_a_search(talk):
+    send = talk("lamps")
+    send("colour of the moth", "find the colour; named moth")
+    assert send("and from denmark?", "list each colour; denmark").query == "find; denmark"
+
+
+def test_a_question_about_the_winner_is_not_answered_with_the_same_search(talk):
+    send = talk("lamps")
+    cheapest, maker = "find; norvik or brandt; lowest price", "find the maker; named #same"
+    send("cheapest by norvik or brandt", cheapest)
+    assert send("which maker is that", cheapest, plausible=maker).query == maker

@@ -68,8 +68,11 @@ class Context:
     def is_spent(self, clause: Clause) -> bool:
         """An earlier value that the table lacks. The user has been told so, and it must not spoil later searches."""
         sought = isinstance(clause, Value) and not clause.negated
-        query = self.read(Request(Head.FIND, (), (clause,))) if sought else None
-        return sought and not (query and query.conditions and self.count(query)) and not self.speaks_of(clause)
+        return sought and not self.finds(clause) and not self.speaks_of(clause)
+
+    def finds(self, clause: Clause) -> bool:
+        query = self.read(Request(Head.FIND, (), (clause,)))
+        return bool(query and query.conditions and self.count(query))
 
     def count(self, query: Query) -> int:
         return self.reader.retriever.select(query.where, limit=0).total

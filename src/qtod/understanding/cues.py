@@ -21,11 +21,11 @@ WHOLE_TABLE = phrases(
 )
 THOSE = phrases(
     r"those|these|them|their|they|that (lot|bunch|list|group)|the ones",
-    r"only|just|stick to|narrow|also|too|as well|must|has to",
+    r"only|just|stick to|narrow|also|too|as well|must|has to|same|(in|of|from|at) that \w+",
 )
 OF_THOSE = phrases(r"(of|among) (them|those|these)")
 DROPPING = phrases(
-    r"forget|drop|remove|scrap|scratch|ignore|never mind|regardless|whatever|no object",
+    r"forget|drop|remove|scrap|scratch|ignore|never ?mind|nvm|regardless|whatever|no object",
     r"without (the|that|a|any) (\w+ )?(limit|filter|cap|restriction)|(put|bring|add) (\w+ ){1,3}back",
     r"any \w+('s| is| will| would)? (fine|ok|do)",
     r"(not|\w+n't|no longer) (really )?(needed|important|necessary|required|matter|care|mind)",
@@ -47,10 +47,11 @@ GROUPING = phrases(
 )
 CORRECTING = phrases(r"wait|sorry|actually|i mean|instead|rather|no|not")
 INSTEAD = phrases(r"inste?a?d|rather")
+WHICH_OR_WHAT = phrases("which|what(?! about| if)")
 SHOW = phrases(r"show|list|see them")
 SUM = phrases(r"total|sum|combined|together|in all|add\w* up")
 ANY = phrases(r"(any|all|every)(?! of)")
-THAT_ONE = phrases("it|its|that|this|he|she|him|his|her")
+THAT_ONE = phrases(r"it|its|that|this|he|she|him|his|her|(?<!are )(?<!is )there(?=\W*$)")
 THAT_OR = phrases(r"(that|this|it)( one)?,? (or|vs|versus|against|and|compared?|\w+er than|(more|less) \w+ than)")
 MORE = phrases(r"else|others?|another|more(?! than| about| detail| info)|different|next|besides|the rest")
 AVERAGE = phrases(r"av[ae]?r[ae]?ge|avg|typical(ly)?|(?<!\bi )mean")
@@ -112,6 +113,6 @@ def operator_for(message: str, number: str) -> str | None:
 def places(message: str) -> list[str]:
     """The places in a list that the message points at."""
     mended = (next((w for w in _ORDINALS if sorted(w) == sorted(word)), word) for word in message.split(" "))
-    message = " ".join(mended)
+    message = re.sub(r"\bthe top one\b(?! by)", "the first", " ".join(mended)).replace("the bottom one", "the last")
     found = (next(filter(None, match.groups())) for match in _PLACE.finditer(message))
     return list(dict.fromkeys(_ORDINALS.get(place, place) for place in found))

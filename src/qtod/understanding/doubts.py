@@ -118,6 +118,16 @@ def has_wrong_head(review: Review) -> bool:
     )
 
 
+def misses_the_question(review: Review) -> bool:
+    """The message names a column, and the query only repeats the last one, or ignores the row that "it" means."""
+    request, state = review.request, review.context.state
+    repeats = request == state.request and request.head == Head.FIND and bool(request.clauses)
+    of_one_row = len(state.shown.focus) == 1 and review.says(cues.THAT_ONE)
+    ignores_it = request.head == Head.VALUES and not request.clauses and of_one_row
+    asks = review.says(cues.WHICH_OR_WHAT) and any(link.complete for link in review.context.links)
+    return asks and (repeats or ignores_it)
+
+
 def keeps_the_old_topic(review: Review) -> bool:
     leaving = review.says(cues.NEW_TOPIC) or (review.says(cues.WHOLE_TABLE) and not review.says(cues.OF_THOSE))
     return leaving and review.kept == review.earlier and not all(map(review.context.speaks_of, review.kept))
@@ -180,6 +190,7 @@ COSTS: dict[Callable[[Review], int], float] = {
     denies_unasked: 3,
     sorts_unasked: 8,
     has_wrong_head: 4,
+    misses_the_question: 6,
     keeps_the_old_topic: 7,
     drops_the_wrong_condition: 5,
     loses_the_search: 4,
@@ -193,8 +204,18 @@ COSTS: dict[Callable[[Review], int], float] = {
 def cost_of(review: Review) -> float:
     if review.request.head == Head.CHAT:
         lifts_a_condition = review.says(cues.DROPPING) and any(map(review.context.speaks_of, review.earlier))
-        return COSTS[drops_the_wrong_condition] * lifts_a_condition + _OFF_TOPIC_COST * _is_on_topic(review)
+        on_topic = _is_on_topic(review) or asks_for_a_cell(review)
+        return COSTS[drops_the_wrong_condition] * lifts_a_condition + _OFF_TOPIC_COST * on_topic
     return sum(cost * doubt(review) for doubt, cost in COSTS.items())
+
+
+def asks_for_a_cell(review: Review) -> bool:
+    """The message is no more than a column's name and a row: "postcode for the second"."""
+    context = review.context
+    said = " ".join(word for link in context.links[:1] if link.complete for word in link.said)
+    rest = set(content_words(context.message)) - set(words(f"{said} number 1st 2nd 3rd"))
+    is_a_verb = re.search(rf"\b{re.escape(said)} (the|it|them|me|that|number)\b", context.message)  # "email it"
+    return bool(said and context.state.shown.focus) and not rest and not is_a_verb
 
 
 def _asks_for_a_sum(review: Review) -> bool:

@@ -9,6 +9,7 @@ from qtod.understanding.clarifying import clarified
 from qtod.understanding.completion import completed
 from qtod.understanding.context import Context
 from qtod.understanding.doubts import cost_of
+from qtod.understanding.follow_ups import followed_up
 from qtod.understanding.guesses import without_guessed_column
 from qtod.understanding.review import Review
 from qtod.understanding.rivals import rivals
@@ -38,7 +39,7 @@ def interpret(engine: Engine, context: Context) -> Request:
 
 def _checked(text: str, context: Context) -> Request | None:
     try:
-        return tidied(traced(Request.parse(text), context), context)
+        return followed_up(tidied(traced(Request.parse(text), context), context), context)
     except (QueryError, Untraceable):
         return None
 

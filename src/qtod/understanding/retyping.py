@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from qtod.reading.bounds import holds_years
 from qtod.reading.links import means
 from qtod.reading.siblings import plainer
 from qtod.reading.spelling import is_english
-from qtod.request import Bound, Clause, Group, Named, Request, Sort, Value
+from qtod.request import LAST, Bound, Clause, Group, Named, Reference, Request, Sort, Value
 from qtod.tables import ORDERED_KINDS, Column, Kind
 from qtod.text import fold, tokens, words
 from qtod.understanding import cues
@@ -17,17 +18,21 @@ SIDES = {"under": "upper", "at most": "upper", "over": "lower", "at least": "low
 _MERIT = re.compile(r"\b(rating|score|points|stars)\b")
 _TECHNICAL = frozenset(words("id code link url img image"))
 _HOW_MUCH_IS = re.compile(r"(?:and )?how much (?:is|are) (.+?)\W*")
+_PACE = re.compile(r"\b(fast|quick|slow)est\b")
+_SPEED, _TIME = re.compile(r"\b(speed|tempo|mph|kmh)\b"), re.compile(r"\b(time|duration|secs?|seconds|minutes)\b")
 _AGE = cues.phrases(r"(old|young|new)(er|est)")
 
 
 def as_typed(clause: Clause, request: Request, context: Context) -> Clause:
     if clause in context.carried:
         return clause
+    if isinstance(clause, Value) and clause.column.startswith("not ") and not context.only_column(clause.column):
+        clause = Value(clause.text, clause.column.removeprefix("not "), not clause.negated)
     if isinstance(clause, Value | Bound | Sort | Group) and clause.column:
         clause = replace(clause, column=_unqualified(clause.column, context))
     match clause:
         case Named():
-            return _whole_name(clause, context)
+            return _as_place(clause, context) or _whole_name(clause, context)
         case Sort():
             return _sort_as_typed(clause, context)
         case Bound():
@@ -35,18 +40,33 @@ def as_typed(clause: Clause, request: Request, context: Context) -> Clause:
         case Value():
             if clause.column and cues.excludes(context.message, f"{clause.column} {clause.text}"):
                 return replace(clause, negated=True)
+            clause = _out_of_wrong_column(_with_sides_trimmed(clause, context), context)
             return _as_codes(clause, context) or _whole_phrase(clause, request, context)
     return clause
 
 
-def target_as_typed(text: str, context: Context) -> str:
+def target_as_typed(text: str, request: Request, context: Context) -> str:
     """A bare "how much is it?" asks for a price, even of a table that has none."""
     column, asked = context.only_column(text), _HOW_MUCH_IS.fullmatch(context.message)
     names = {"it", "that", "this", *(mention.text for mention in context.mentions if mention.match.whole)}
     priceless = not any(other.money for other in context.reader.table.columns) and not context.reader.columns.all(
         "price"
     )
-    return "price" if column and asked and asked[1] in names and priceless else _unqualified(text, context)
+    if column and asked and asked[1] in names and priceless:
+        return "price"
+    offered = _column_of_options(context)
+    said = any(link.column == column for link in context.links)
+    return fold(offered.label) if offered and not said and request.picks_rows else _unqualified(text, context)
+
+
+def _column_of_options(context: Context) -> Column | None:
+    """ "Is it cotton or linen?" asks for the column that holds both."""
+    for one, other in pairwise(context.mentions):
+        column = one.match.column
+        both = one.match.whole and other.match.whole and column == other.match.column
+        if both and column.kind == Kind.CATEGORY and f"{one.text} or {other.text}" in context.message:
+            return column if re.search(r"\b(is|was) (it|that|this|he|she|the \w+ one)\b", context.message) else None
+    return None
 
 
 def _unqualified(text: str, context: Context) -> str:
@@ -85,7 +105,42 @@ def by_age(sort: Sort, context: Context) -> Sort:
 def _sort_as_typed(sort: Sort, context: Context) -> Sort:
     if _MERIT.search(sort.column) and re.search(r"\bworst\b", context.message):
         return replace(sort, descending=False)
+    pace, timed = _PACE.findall(context.message), _TIME.search(sort.column)
+    if len(pace) == 1 and (timed or _SPEED.search(sort.column)) and not re.search(r"\b(least|not)\b", context.message):
+        return replace(sort, descending=(pace[0] == "slow") == bool(timed))
     return by_age(sort, context)
+
+
+def _as_place(named: Named, context: Context) -> Reference | None:
+    """The model may copy the noun of "the second pair"."""
+    place = re.match(rf"#([1-5]|{LAST}) ", named.name)
+    return Reference(place[1]) if place and place[1] in cues.places(context.message) else None
+
+
+def _with_sides_trimmed(value: Value, context: Context) -> Value:
+    """One side of an "or" that matches nothing would be passed over, so it is cut down to the value that it holds."""
+
+    def trimmed(side: str) -> str:
+        held = [m.text for m in context.mentions if m.firm and f" {side} ".endswith(f" {m.text} ")]
+        return held[0] if held and not context.reader.values.find(side) else side
+
+    sides = value.text.split(" or ")
+    return replace(value, text=" or ".join(map(trimmed, sides))) if len(sides) > 1 else value
+
+
+def _out_of_wrong_column(value: Value, context: Context) -> Value:
+    """A value that its column lacks, and that another has, where the column was the model's guess or cannot hold it."""
+    column, bare = context.only_column(value.column), Value(value.text)
+    if not column or value.text in ("yes", "no", "none"):
+        return value
+    guessed = all(link.column != column or link.said <= set(tokens(value.text)) for link in context.links)
+    digits = any(map(str.isdigit, value.text))
+    unfit = (column.kind == Kind.NUMBER and not digits) or (column.kind == Kind.FLAG and digits)
+    if not (guessed or unfit) or context.finds(replace(value, negated=False)) or not context.finds(bare):
+        return value
+    holder = context.column_of(bare)
+    telling = holder and (holder.kind in (Kind.CATEGORY, Kind.LIST, Kind.DATE) or (unfit and holder.kind == Kind.TEXT))
+    return replace(value, column="") if telling and (unfit or not digits) else value
 
 
 def _whole_name(named: Named, context: Context) -> Named:

@@ -20,6 +20,8 @@ def rivals(review: Review) -> Iterator[Request]:
     if review.request.head != Head.CHAT:
         for change in (_other_columns, _other_values, _other_rows, _other_heads):
             yield from change(review)
+    elif doubts.asks_for_a_cell(review):
+        yield from _other_rows(review)
 
 
 def _other_searches(review: Review) -> Iterator[Request]:
@@ -34,7 +36,8 @@ def _other_searches(review: Review) -> Iterator[Request]:
 
 def _other_columns(review: Review) -> Iterator[Request]:
     request, context = review.request, review.context
-    labels = [fold(link.column.label) for link in context.links if link.column not in review.columns]
+    used = () if doubts.misses_the_question(review) else review.columns
+    labels = [fold(link.column.label) for link in context.links if link.column not in used]
     labels += [fold(plain.label) for plain, _ in review.qualified.values()]
     for label in labels:
         if request.targets:
@@ -64,6 +67,9 @@ def _other_values(review: Review) -> Iterator[Request]:
         text = clause.name if isinstance(clause, Named) else clause.text if isinstance(clause, Value) else ""
         if text and cues.excludes(context.message, text):
             yield _swapped(request, clause, Value(text, negated=True))
+        if isinstance(clause, Sort) and not review.says(cues.SUPERLATIVE) and doubts.ignores_values(review):
+            values = (Value(mention.text) for mention in context.mentions if mention.firm)
+            yield from (_swapped(request, clause, value) for value in values)
         if (clause in review.unmatched and len(request.clauses) > 1) or (review.obstacle and isinstance(clause, Group)):
             yield _swapped(request, clause)
         if doubts.denies_unasked(review) and isinstance(clause, Value) and clause.text == "0":

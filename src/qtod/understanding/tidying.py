@@ -6,29 +6,43 @@ from itertools import pairwise
 
 from qtod.answering.figures import MAX_VALUES
 from qtod.answering.lookup import LISTED_ROWS
-from qtod.request import SAME, Bound, Clause, Head, Named, Reference, Request, Sort, Value
+from qtod.reading.bounds import holds_years
+from qtod.request import SAME, Bound, Clause, Group, Head, Named, Reference, Request, Sort, Value
 from qtod.tables import Kind
+from qtod.text import fold, stem
 from qtod.understanding import cues
 from qtod.understanding.context import Context
 from qtod.understanding.retyping import SIDES, as_typed, target_as_typed
 
 _START_OVER = re.compile(r"(let'?s )?(start (again|over|afresh)|new search|reset)\W*")
+_OR = re.compile(r"\b(or|either|and|also|too|as well|plus|fine|vs)\b|[/,&]")
 _HAVING = cues.phrases(r"with|ha(s|ve|ving)|contain\w*")
+_WHICH, _AMOUNT = cues.phrases("which"), cues.phrases("many|much|number|count|total|more|most|fewer|fewest|or")
 _SHARED_ROWS = 4  # a part of this many names is a maker or a series
 
 
 def tidied(request: Request, context: Context) -> Request:
     if request.head == Head.CHAT:
         return Request(Head.FIND) if _START_OVER.fullmatch(context.message) else request
-    request = replace(request, targets=tuple(dict.fromkeys(target_as_typed(t, context) for t in request.targets)))
+    targets = (target_as_typed(text, request, context) for text in request.targets)
+    request = replace(request, targets=tuple(dict.fromkeys(targets)))
     clauses = [as_typed(_as_before(clause, context), request, context) for clause in request.clauses]
     request = request.with_clauses([part for clause in clauses for part in _parted(clause, context)])
     request = _values_as_names(_names_as_values(request, context), context)
     request = _with_alternatives_joined(request, context)
     new = [clause for clause in request.clauses if clause not in context.state.search]
     stale = [old for old in request.clauses if old not in new and any(_replaces(c, old, context) for c in new)]
+    stale += [clause for clause in new if _is_waived(clause, context)]
     stale += [old for old in request.clauses if old not in new and new and context.is_spent(old)]
     return _with_fitting_head(request.with_clauses([c for c in request.clauses if c not in stale]), context)
+
+
+def _is_waived(clause: Clause, context: Context) -> bool:
+    """ "Sofas, any colour" sets no condition on the colour."""
+    column = context.only_column(clause.column) if isinstance(clause, Value) and clause.text == "yes" else None
+    said = [word for link in context.links if link.column == column for word in link.said]
+    waived = any(re.search(rf"\w, any (\w+ )?{re.escape(word)}\b", context.message) for word in said)
+    return waived and column is not None and column.kind != Kind.FLAG
 
 
 def _parted(clause: Clause, context: Context) -> list[Clause]:
@@ -39,6 +53,12 @@ def _parted(clause: Clause, context: Context) -> list[Clause]:
     if excluded:
         return [replace(clause, text=sought), replace(clause, text=excluded, negated=True)]
     sides: list[Clause] = [replace(clause, text=side) for side in clause.text.split(" or ")]
+    if re.search(rf"\b(no|wait|sorry),? (make (it|that)|i meant?) {re.escape(str(sides[-1]))}", context.message):
+        return sides[-1:]
+    columns = set(map(context.column_of, sides))
+    or_unsaid = not _OR.search(context.message) and not any(" or " in str(old) for old in context.carried)
+    if or_unsaid and not clause.column and not clause.negated and len(columns - {None}) == len(sides):
+        return sides  # they are in different columns
     column = context.column_of(clause)
     adds = _HAVING.search(context.message) and "or" not in context.message.split() and sides[0] in context.carried
     return sides if adds and not clause.negated and column and column.kind == Kind.LIST else [clause]
@@ -57,10 +77,12 @@ def _with_alternatives_joined(request: Request, context: Context) -> Request:
 def _values_as_names(request: Request, context: Context) -> Request:
     """Values that each name one row pick those rows: "list each size; alto; bass" asks about two."""
     names = [c.text for c in request.clauses if isinstance(c, Value) and _is_a_name(c, context)]
-    heads = (Head.FIND, Head.VALUES, Head.CELLS) if len(names) > 1 else (Head.FIND,)
+    heads = (Head.FIND, Head.VALUES, Head.CELLS, Head.TOTAL) if len(names) > 1 else (Head.FIND,)
     if not names or len(names) < len(request.clauses) or request.head not in heads:
         return request
-    return Request(Head.CELLS if request.targets else Head.FIND, request.targets, tuple(map(Named, names)))
+    sums = request.head == Head.TOTAL and " or " not in context.message
+    head = Head.CELLS if request.targets and not sums else request.head
+    return Request(head, request.targets, tuple(map(Named, names)))
 
 
 def _is_a_name(value: Value, context: Context) -> bool:
@@ -79,6 +101,11 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
         and not cues.DROPPING.search(context.message)
     ):
         return replace(request, clauses=state.search)
+    counts_all = request.head == Head.COUNT and not any(isinstance(c, Group) for c in request.clauses)
+    if counts_all and _WHICH.search(context.message) and not _AMOUNT.search(context.message):
+        return replace(request, head=Head.FIND)
+    if extreme := _as_extreme(request, context):
+        return extreme
     if request.head != Head.CELLS or request.picks_rows or any(isinstance(c, Sort) for c in request.clauses):
         return request
     if not request.clauses and state.shown.focus:
@@ -93,6 +120,25 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
         if few and query and context.count(query) > LISTED_ROWS:
             return replace(request, head=Head.VALUES)
     return request
+
+
+def _as_extreme(request: Request, context: Context) -> Request | None:
+    """ "Who has the most goals?" seeks a row. The model may total the goals, or count the rows for each figure."""
+    message, clauses = context.message, request.clauses
+    groups = [clause.column for clause in clauses if isinstance(clause, Group)]
+    ranks = [clause for clause in clauses if isinstance(clause, Sort) and clause.column == "first"]
+    if request.head not in (Head.COUNT, Head.TOTAL) or not (groups or ranks) or not cues.SUPERLATIVE.search(message):
+        return None
+    measures = {*groups, *request.targets}
+    column = context.only_column(measures.pop()) if len(measures) == 1 else None
+    if not column or column.kind != Kind.NUMBER or holds_years(column):
+        return None
+    label = fold(column.label)
+    if request.head == Head.COUNT and not re.search(rf"\b(most|fewest) {re.escape(stem(label.split()[0]))}", message):
+        return None
+    lowest = any(not rank.descending for rank in ranks) or "fewest" in message
+    conditions = [clause for clause in clauses if isinstance(clause, Value | Bound)]
+    return Request(Head.FIND, (), (*conditions, Sort(label, not lowest)))
 
 
 def _as_before(clause: Clause, context: Context) -> Clause:
