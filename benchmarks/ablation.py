@@ -21,7 +21,6 @@ SWITCHES = {
     "follow-ups": lambda: setattr(interpreter, "followed_up", unchanged),
     "rivals": lambda: setattr(interpreter, "_or_better", unchanged),
     "second beam": lambda: setattr(interpreter, "_GRAVE", float("inf")),
-    "guesses": lambda: setattr(interpreter, "without_guessed_column", unchanged),
     "completion": lambda: setattr(interpreter, "completed", unchanged),
 }
 

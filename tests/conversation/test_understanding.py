@@ -54,13 +54,6 @@ def test_a_query_is_held_to_the_last_search(talk, message, written, run):
     assert send(message, written, plausible=run).query == run
 
 
-def test_an_unsure_guess_at_a_column_is_declined(talk, scripted):
-    send = talk("lamps")
-    assert send("how heavy is the moth", "find the wt kg; named moth").missing_column is None
-    scripted.likelihood = -2
-    assert send("what is its voltage", "find the stock; named #same").missing_column == "voltage"
-
-
 WORDS = """find the other count average of total list each by top times named #1 #same not is or and under over between
 about lowest highest first details ; ; ; , price wt kg colour red dimmable yes date starts ages name 0 3 -1 1e999 % 5k
 6pm march 99999 31 february é""".split()  # noqa: SIM905

@@ -10,7 +10,6 @@ from qtod.understanding.completion import completed
 from qtod.understanding.context import Context
 from qtod.understanding.doubts import cost_of
 from qtod.understanding.follow_ups import followed_up
-from qtod.understanding.guesses import without_guessed_column
 from qtod.understanding.review import Review
 from qtod.understanding.rivals import rivals
 from qtod.understanding.tidying import tidied
@@ -18,7 +17,6 @@ from qtod.understanding.tracing import Untraceable, traced
 
 _MAX_QUERY_TOKENS = 80
 _BEAM = 4
-_UNSURE = -0.8  # a log-probability
 _GRAVE = 3  # a cost
 _MAX_RIVALS = 3  # each costs a pass through the model
 
@@ -31,9 +29,7 @@ def interpret(engine: Engine, context: Context) -> Request:
         (candidates,) = engine.generate([prompt], candidates=width, max_tokens=_MAX_QUERY_TOKENS)
         for text, likelihood in candidates:
             if request := _checked(text, context):
-                best = _or_better(request, likelihood, engine, prompt, context)
-                unsure = best.targets == request.targets and likelihood < _UNSURE
-                return completed(without_guessed_column(best, context) if unsure else best, context)
+                return completed(_or_better(request, likelihood, engine, prompt, context), context)
     return Request.chat(Act.UNCLEAR)
 
 
