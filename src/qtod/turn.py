@@ -1,11 +1,10 @@
 """The middle of a turn, which needs no model: run a request, state what was found, and remember it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from qtod.answering.findings import Findings
-from qtod.answering.memory import remember
+from qtod.answering.memory import remember, remember_unanswered
 from qtod.answering.questions import answer_column, nearest_question
 from qtod.catalog import Catalog
 from qtod.dialogue import Reply, State
@@ -14,7 +13,7 @@ from qtod.grounding import beside, remarks
 from qtod.grounding.slots import Statement
 from qtod.grounding.statement import statement_of
 from qtod.grounding.writer import end_word
-from qtod.reading.query import AmbiguousColumn, MissingColumn, MixedCurrencies, Unreadable
+from qtod.reading.query import MissingColumn, Unreadable
 from qtod.request import Act, Clause, Head, Named, Request
 
 
@@ -35,9 +34,7 @@ def run(catalog: Catalog, request: Request, state: State, message: str, lifted: 
         statement = Statement(remarks.inability(cause, table, message))
         missing = cause.text if isinstance(cause, MissingColumn) else None
         reply = Reply(statement.text, str(request), table=table.name, missing_column=missing)
-        # A question about the request needs all of it, to finish it with the answer.
-        whole = request.picks_rows or isinstance(cause, AmbiguousColumn | MixedCurrencies)
-        return Outcome(statement, reply, replace(state, request=request if whole else request.with_clauses([])))
+        return Outcome(statement, reply, remember_unanswered(state, request, cause))
     statement = statement_of(table, findings, message, lifted)
     reply = Reply(
         statement.text,

@@ -79,10 +79,10 @@ class Scripted:
     """A model whose next query the test sets, and which words each reply as drafted unless told otherwise."""
 
     prompts, identity = DEFAULT_PROMPTS, "scripted"
-    query, likelihood, plausible, reply = "find", -0.1, None, None
+    query, plausible, reply = "find", None, None
 
     def generate(self, prompts, **options):
-        return [[Candidate(self.query, self.likelihood)]]
+        return [[Candidate(self.query, -0.1)]]
 
     def complete(self, prompt, draft=None, max_tokens=0):
         return self.reply or draft

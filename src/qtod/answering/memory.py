@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from qtod.answering.findings import Findings
 from qtod.dialogue import Shown, State
+from qtod.reading.query import AmbiguousColumn, MixedCurrencies, Unreadable
 from qtod.request import Bound, Head, Named, Request, Sort, Value
 from qtod.tables import Table
 
@@ -27,6 +28,12 @@ def remember(state: State, request: Request, findings: Findings, table: Table) -
     seen = (*shown.seen, *named)[-MAX_SEEN:] if same_search else named
     winner = findings.query.order is not None and len(named) == 1
     return replace(state, search=search, request=request, shown=_after(shown, named, bool(named) and not winner, seen))
+
+
+def remember_unanswered(state: State, request: Request, cause: Unreadable) -> State:
+    # A question about the request needs all of it, to finish it with the answer.
+    whole = request.picks_rows or isinstance(cause, AmbiguousColumn | MixedCurrencies)
+    return replace(state, request=request if whole else request.with_clauses([]))
 
 
 def _after(shown: Shown, named: tuple[str, ...], new_list: bool, seen: tuple[str, ...]) -> Shown:

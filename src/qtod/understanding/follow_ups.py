@@ -59,7 +59,9 @@ def _extreme_of_search(request: Request, context: Context) -> Request | None:
     if end not in ("lowest", "highest") or context.reader.columns.all(request.targets[0]):
         return None
     column = context.only_column(label)
-    return column and Request(Head.FIND, (), (*_conditions(context), Sort(fold(column.label), end == "highest")))
+    if column is None:
+        return None
+    return Request(Head.FIND, (), (*_conditions(context), Sort(fold(column.label), end == "highest")))
 
 
 def _values_of_search(request: Request, context: Context) -> Request | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from random import Random
 from typing import Literal
 
-from qtod.answering.memory import remember
+from qtod.answering.memory import remember, remember_unanswered
 from qtod.catalog import Catalog
 from qtod.errors import QueryError
 from qtod.reading.query import Unreadable
@@ -61,10 +61,10 @@ def _answer(scene: Scene, move: Move, lacking: bool) -> None:
         return
     try:
         findings = catalog.look_up(request, scene.state.shown)
-    except Unreadable:
+    except Unreadable as cause:
         if not lacking:
             raise Unsayable from None
-        scene.state = remember(scene.state, request, None, catalog.table)
+        scene.state = remember_unanswered(scene.state, request, cause)
         return
     read = [condition.column for condition in findings.query.conditions]
     if not lacking and read != [wish.facet.column for wish in move.wishes or ()]:
