@@ -75,7 +75,9 @@ def find_source(model: str | Path | None) -> Source:
 def on_local_base(source: Source, base: Path, folder: Path) -> Path:
     """Make `folder` a model that pairs the source's adapter with a local copy of its base."""
     if source.adapter is None:
-        raise SettingsError(f"--base goes with an adapter, but {source.name} is a whole model: give it as --start")
+        raise SettingsError(
+            f"--base goes with an adapter, and {source.name} is a whole model: give the folder as --start"
+        )
     shutil.copyfile(source.adapter, folder / ADAPTER_FILE)
     (folder / CARD_FILE).write_text(Card(source.prompts, str(find_source(base).base)).to_json(), encoding="utf-8")
     return folder
