@@ -15,7 +15,8 @@ from qtod.generation.tokenizer import MAX_PROMPT_TOKENS, Tokenizer
 
 Tokens = list[str]
 
-_BATCH_TOKENS = 12_000  # of prompts; it bounds the memory of a call
+_BATCH_TOKENS = 3_000  # of prompts; larger batches are slower on a CPU
+_BEAM_TOKENS = 12_000  # of prompts, times the beam; it bounds the memory of a call
 _MAJORITY = math.log(0.5)
 
 
@@ -101,7 +102,7 @@ class LocalEngine:
             sources,
             beam_size=beam,
             num_hypotheses=candidates,
-            max_batch_size=max(1, _BATCH_TOKENS // beam),
+            max_batch_size=max(1, min(_BATCH_TOKENS, _BEAM_TOKENS // beam)),
             batch_type="tokens",
             max_input_length=0,
             min_decoding_length=0,
