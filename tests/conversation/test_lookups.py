@@ -119,7 +119,10 @@ def test_a_reply_repeats_a_number_only_as_the_user_typed_it(catalogs):
     assert run(catalogs["lamps"], "count; price under 50", "under fifty").text == "There are 2 matching lamps."
 
 
-@pytest.mark.parametrize("query", ["find; lowest price", "find; price under 70", "average of price", "total of price"])
+@pytest.mark.parametrize(
+    "query",
+    ["find; lowest price", "find; price under 70", "find; price under $70", "average of price", "total of price"],
+)
 def test_prices_in_several_currencies_are_not_compared(catalogs, query):
     reply = run(catalogs["rooms"], query)
     assert reply.text == "I can only compare within one currency. Do you mean EUR, GBP or JPY?"

@@ -25,7 +25,8 @@ def in_one_currency(table: Table, retriever: Retriever, query: Query) -> Query:
     currencies = {currency_of(cell): cell for cell in commonest_first}
     for bound in bounds:
         assert isinstance(bound.clause, Bound)
-        if (amount := parse_quantity(bound.clause.text.rpartition(" and ")[2])) and amount.unit:
+        text = bound.clause.text.rpartition(" and ")[2]
+        if "$" not in text and (amount := parse_quantity(text)) and amount.unit:  # the model sees every sign as "$"
             cell = currencies.get(amount.unit, amount.unit)
             named = Condition(bound.clause, Equals(header, key_of(cell)), table.column(header), cell)
             return replace(query, conditions=(*query.conditions, named))

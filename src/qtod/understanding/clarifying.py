@@ -1,13 +1,12 @@
 """The answer to "Do you mean adult price or child price?", which completes the query that raised it."""
 
-import re
 from dataclasses import replace
 
 from qtod.answering.currencies import currency_of, in_one_currency
 from qtod.reading.query import AmbiguousColumn, MixedCurrencies
 from qtod.request import LAST, Bound, Group, Request, Sort, Value
 from qtod.tables import Column
-from qtod.text import FILLER, content_words, fold, words
+from qtod.text import FILLER, content_words, fold, tokens, words
 from qtod.understanding import cues
 from qtod.understanding.context import Context
 from qtod.understanding.review import Review
@@ -39,7 +38,7 @@ def _in_chosen_currency(review: Review) -> Request | None:
     try:
         in_one_currency(reader.table, reader.retriever, review.query)
     except MixedCurrencies as question:
-        said = currency_of(" ".join(word for word in re.findall(r"[^\s,.!?]+", message) if word not in FILLER))
+        said = currency_of(" ".join(word for word in tokens(message) if word not in FILLER))
         for currency in question.currencies:
             if currency_of(currency) == said:
                 return review.request.with_clauses([Value(fold(currency)), *review.request.clauses])
