@@ -51,9 +51,13 @@ def _without(lifted: Sequence[Clause], context: Context) -> Request:
     return Request(Head.FIND, (), tuple(clause for clause in context.state.search if clause not in lifted))
 
 
+def _asks_one_thing_of_it(request: Request) -> bool:
+    return request.clauses == (Reference(SAME),) and len(request.targets) == 1
+
+
 def _extreme_of_search(request: Request, context: Context) -> Request | None:
     """ "And the cheapest?" asks for no cell called "lowest price"."""
-    if request.clauses != (Reference(SAME),) or len(request.targets) != 1:
+    if not _asks_one_thing_of_it(request):
         return None
     end, _, label = request.targets[0].partition(" ")
     if end not in ("lowest", "highest") or context.reader.columns.all(request.targets[0]):
@@ -68,7 +72,7 @@ def _values_of_search(request: Request, context: Context) -> Request | None:
     """ "What colours are those?" is about every match, and not only the three that were named."""
     shown = context.state.shown
     of_the_list = shown.listings[-1:] == (shown.focus,)
-    if request.head != Head.CELLS or request.clauses != (Reference(SAME),) or len(request.targets) > 1:
+    if request.head != Head.CELLS or not _asks_one_thing_of_it(request):
         return None
     column = context.only_column(request.targets[0])
     if not (column and of_the_list and _conditions(context) and _ASKS_OF_THOSE.search(context.message)):
