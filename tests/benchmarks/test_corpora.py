@@ -169,3 +169,20 @@ def test_a_wrong_layout_is_named(restaurants, change, cause):
 def test_a_folder_that_is_no_corpus(tmp_path):
     with pytest.raises(CorpusError, match="has no train.json"):
         load_corpus(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("query", "matches"),
+    [
+        ("find gas station", "2, least traffic: far fuel"),
+        ("find gas station; named far fuel", "1"),
+        ("find place; named moon cafe", "no moon cafe"),
+        ("find hospital", "0"),
+    ],
+)
+def test_the_prompt_counts_the_places_and_says_which_is_absent(query, matches):
+    rows = [
+        {"poi": "near fuel", "poi type": "gas station", "distance": "1 miles", "traffic info": "heavy traffic"},
+        {"poi": "far fuel", "poi type": "gas station", "distance": "4 miles", "traffic info": "no traffic"},
+    ]
+    assert f" ; matches: {matches} ; " in reply_prompt(Dialogue("smd", "navigate", ["hm", ""], rows), 1, query, rows)

@@ -16,8 +16,9 @@ from qtod.generation import load_engine  # noqa: E402
 from qtod.generation.example import Example  # noqa: E402
 from qtod.generation.tokenizer import Tokenizer  # noqa: E402
 from qtod.training import batches  # noqa: E402
+from qtod.training.products import Merged  # noqa: E402
 from qtod.training.settings import TrainingSettings  # noqa: E402
-from qtod.training.start import starting_model  # noqa: E402
+from qtod.training.start import int8_obstacle, starting_model  # noqa: E402
 from qtod.training.trainer import train  # noqa: E402
 
 EXAMPLES = [
@@ -76,16 +77,45 @@ def test_bfloat16_loss_is_close(flan_small, reference):
     assert model(*one_batch(flan_small)).item() == pytest.approx(expected, rel=0.02)
 
 
-def test_lora_gradients_equal_those_of_autograd():
-    from qtod.training.lora import _MergedLinear
+def gradients(folder, **changes):
+    model = starting_model(folder, None, quick(folder, **changes), CPU, with_slots=False)
+    loss = model(*one_batch(folder))
+    loss.backward()
+    return loss.item(), model
 
+
+@pytest.mark.skipif(bool(int8_obstacle(CPU)), reason=f"int8 needs {int8_obstacle(CPU)}")
+def test_int8_keeps_the_loss_and_the_direction_of_the_gradient(flan_small):
+    (exact, model), (rounded, other) = gradients(flan_small), gradients(flan_small, precision="int8")
+    both = [
+        torch.cat([it.grad.flatten() for it in each.parameters() if it.grad is not None]) for each in (model, other)
+    ]
+    assert rounded == pytest.approx(exact, rel=0.05)
+    assert torch.cosine_similarity(*both, dim=0) > 0.8
+
+
+def test_frozen_blocks_alone_stay_unchanged(tiny, tmp_path):
+    train(EXAMPLES, tmp_path, quick(tiny["flan"], frozen_blocks=1))
+    adapter = load_file(tmp_path / "adapter.safetensors")
+    unchanged = {name for name, factor in adapter.items() if name.endswith(".b") and not factor.any()}
+    assert (
+        unchanged == {name for name in adapter if name.startswith("encoder.block.0.") and name.endswith(".b")} != set()
+    )
+
+
+def test_int8_and_frozen_blocks_are_refused_for_full_training():
+    for changes in ({"precision": "int8"}, {"frozen_blocks": 2}):
+        with pytest.raises(SettingsError, match="lora method only"):
+            TrainingSettings(method="full", **changes)
+
+
+def test_lora_gradients_equal_those_of_autograd():
     torch.manual_seed(0)
     base, a, b, x = (
-        torch.randn(shape, dtype=torch.float64, requires_grad=True)
-        for shape in ((6, 5), (2, 4, 5), (2, 3, 4), (2, 7, 5))
+        torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((6, 5), (2, 4, 5), (2, 3, 4), (7, 5))
     )
     merged = base + (b @ a).flatten(0, 1)
-    ours = torch.autograd.grad(_MergedLinear.apply(merged.detach(), a, b, x).square().sum(), (a, b, x))
+    ours = torch.autograd.grad(Merged(merged.detach(), a, b)(x).square().sum(), (a, b, x))
     torch.testing.assert_close(ours, torch.autograd.grad((x @ merged.T).square().sum(), (a, b, x)))
 
 

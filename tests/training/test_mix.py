@@ -35,9 +35,19 @@ def test_the_shipped_mix_has_its_size_and_shares_and_keeps_the_dev_tables_out():
 def test_a_corpus_has_its_share_and_fewer_queries_than_replies():
     examples, dev = shipped_mix(300, Random(0), [CAMREST], corpus_share=0.8)
     counts = sources(examples)
-    assert counts["camrest-query"] + counts["camrest-reply"] + counts["camrest-remark"] == 240
+    assert sum(count for source, count in counts.items() if source.startswith("camrest")) == 240
     assert 0.2 < counts["camrest-query"] / counts["camrest-reply"] < 0.6
     assert sources(dev)["camrest-reply"] > 20
+
+
+@pytest.mark.skipif(not CAMREST.exists(), reason="needs the corpora")
+def test_a_corpus_that_is_given_twice_weighs_double():
+    def ratio(*folders):
+        counts = sources(shipped_mix(3000, Random(0), folders, corpus_share=1).examples)
+        return counts["smd-reply"] / counts["camrest-reply"]
+
+    smd = CAMREST.with_name("smd")
+    assert ratio(smd, smd, CAMREST) / ratio(smd, CAMREST) == pytest.approx(2, rel=0.2)
 
 
 def test_hidden_data_is_never_trained_on(rows):
@@ -52,7 +62,7 @@ def test_hidden_data_is_never_trained_on(rows):
     assert not any(secret in hidden for secret in secrets)
 
 
-def test_an_owners_data_is_repeated_and_is_at_most_half(catalog, tmp_path):
+def test_an_owners_data_is_repeated_and_is_at_most_two_thirds(catalog, tmp_path):
     (tmp_path / "fixes.txt").write_text("> one for the train\n= find; foldable is yes\n")
     (tmp_path / "teas.txt").write_text("# teas\nname | price\nAssam | 4\nSencha | 6\n\n> sencha?\n= find; sencha\n")
     examples, _ = own_mix(400, Random(0), catalog, tmp_path / "fixes.txt", [tmp_path / "teas.txt"])

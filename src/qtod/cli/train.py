@@ -31,7 +31,7 @@ def train(
         list[Path] | None, typer.Option(help="A file of tables and conversations about them. Repeatable.")
     ] = None,
     corpus: Annotated[
-        list[Path] | None, typer.Option(help="A corpus folder, as `qtod data` writes. Repeatable.")
+        list[Path] | None, typer.Option(help="A corpus folder, as `qtod data` writes. Repeatable; twice doubles it.")
     ] = None,
     corpus_share: Annotated[float, typer.Option(min=0, max=1, help="The corpora's share of the general data.")] = 0.4,
     examples: Annotated[
@@ -57,6 +57,9 @@ def train(
     weight_decay: Annotated[float, typer.Option(help="Of AdamW.")] = _DEFAULTS.weight_decay,
     batch_tokens: Annotated[int, typer.Option(help="In each process's batch.")] = _DEFAULTS.batch_tokens,
     precision: Annotated[Precision, typer.Option(help="auto is bfloat16 where it is fast.")] = _DEFAULTS.precision,
+    frozen_blocks: Annotated[
+        int, typer.Option(help="The encoder's first blocks to leave as they are.")
+    ] = _DEFAULTS.frozen_blocks,
     seed: Annotated[int, typer.Option(help="Fixes the examples and the run.")] = _DEFAULTS.seed,
     report_steps: Annotated[int, typer.Option(help="Between reports of the loss.")] = _DEFAULTS.report_steps,
     dev_minutes: Annotated[float, typer.Option(help="Between dev losses.")] = _DEFAULTS.dev_minutes,
@@ -86,6 +89,7 @@ def train(
         weight_decay=weight_decay,
         batch_tokens=batch_tokens,
         precision=precision,
+        frozen_blocks=frozen_blocks,
         seed=seed,
         report_steps=report_steps,
         checkpoint_minutes=checkpoint_minutes,

@@ -11,6 +11,7 @@ from qtod.corpora.spelling import for_model
 
 _MOST_ROWS = 3
 _CLOSING = re.compile(r"\b(?:than[kx]\w*|(?:good)?bye|that(?: is| ?' ?s) (?:all|it)|appreciate|no need)\b")
+_ROUTING = re.compile(r"\b(?:route|gps|traffic|screen|go there)\b")
 _NEW_SEARCH = re.compile(r"(?:how|what) about|looking for|prefer|instead|other|try")
 _FORECAST = re.compile("|".join([r"\d0", *CONDITIONS.values()]))
 
@@ -98,9 +99,9 @@ def says(text: str, value: str) -> bool:
 
 
 def _needs_rows(dialogue: Dialogue, position: int) -> bool:
-    """False for thanks and farewells whose reply quotes no cell."""
+    """False for thanks and farewells that ask for nothing, and whose reply quotes no cell."""
     message, reply = dialogue.utterances[position - 1 : position + 1]
-    if position == 1 or "?" in message or not _CLOSING.search(message):
+    if position == 1 or "?" in message or _ROUTING.search(message) or not _CLOSING.search(message):
         return True
     cells = [cell for row in dialogue.rows for column, cell in row.items() if column not in ("type", "today")]
     reply = reply.replace("towninfo centre", "")

@@ -34,8 +34,11 @@ def conversation_examples(conversation: Conversation, rng: Random) -> Iterator[E
     """A query example and a reply example for each turn."""
     for number, turn in enumerate(conversation):
         if turn.reference and (turn.query != NOTHING or rng.random() < _FAREWELL_SHARE):
-            prompt = query_prompt(turn.dialogue, turn.position, [earlier.query for earlier in conversation[:number]])
-            yield Example(prompt, turn.query, f"{turn.dialogue.corpus}-query")
+            earlier = [other.query for other in conversation[:number]]
+            task = "repeat" if turn.query in (NOTHING, *earlier) else "query"
+            yield Example(
+                query_prompt(turn.dialogue, turn.position, earlier), turn.query, f"{turn.dialogue.corpus}-{task}"
+            )
             yield _reply_example(turn, turn.query, _training_rows(turn, turn.query, rng))
 
 

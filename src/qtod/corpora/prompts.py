@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from qtod.corpora import forecast
-from qtod.corpora.corpus import CONTACT_COLUMNS, Dialogue, Row
+from qtod.corpora.corpus import CONTACT_COLUMNS, Dialogue, Row, name_of
 from qtod.corpora.overlap import NOTHING, Query
 from qtod.corpora.spelling import for_model
+from qtod.corpora.ties import congestion
 from qtod.generation.card import DEFAULT_PROMPTS
 
 TOP_N = 3
@@ -52,12 +53,23 @@ def shown_rows(query_text: str, rows: Sequence[Row]) -> list[Row]:
 
 def _matches(query: Query, rows: Sequence[Row]) -> str:
     """How many retrieved rows meet every wish; for weather, which days do."""
+    if rows and "poi" in rows[0]:
+        return _places_matching(query, rows)
     if not rows or not query.wishes:
         return ""
     if forecast.is_forecast(rows[0]):
         days = forecast.days_with_condition(rows[0], query.wishes) if query.names_row(rows[0]) else None
         return "" if days is None else ", ".join(days) or "0"
     return str(sum(map(query.is_met_by, rows)))
+
+
+def _places_matching(query: Query, rows: Sequence[Row]) -> str:
+    """The named places that are absent; or how many are of the kind, and which has a clearer road than the first."""
+    if absent := [name for name in query.names if not any(map(Query("", [], [name]).names_row, rows))]:
+        return ", ".join(f"no {name}" for name in absent)
+    places = [row for row in rows if (query.names_row(row) if query.names else query.is_of_kind(row))]
+    clearest = min(places, key=congestion, default=None)
+    return f"{len(places)}" + (f", least traffic: {name_of(clearest)}" if clearest and clearest != places[0] else "")
 
 
 def _knowledge(rows: Sequence[Row]) -> str:

@@ -14,7 +14,11 @@ def precedence(row: Row) -> tuple[int, int, int]:
     """The nearer place, then the clearer road; the sooner event."""
     date = row.get("date", "")
     day = _NEAR_DAYS.index(date) if date in _NEAR_DAYS else len(_NEAR_DAYS) + _number(date)
-    return _number(row.get("distance", "")), _TRAFFIC.get(row.get("traffic info", ""), _OTHER_TRAFFIC), day
+    return _number(row.get("distance", "")), congestion(row), day
+
+
+def congestion(row: Row) -> int:
+    return _TRAFFIC.get(row.get("traffic info", ""), _OTHER_TRAFFIC)
 
 
 def _number(cell: str) -> int:

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from functools import partial
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from qtod.generation.weights import EMBEDDINGS, OUTPUT_LAYER, Architecture
+from qtod.training.products import Merged, compiled_quantiser
 from qtod.training.t5 import T5, Layer, fused_layers
 
 Factors = Mapping[str, tuple[Tensor, Tensor]]
@@ -23,10 +22,13 @@ class LoraModel(nn.Module):
         earlier: Factors,
         rank: int,
         first_slot: int | None,
+        *,
+        int8: bool = False,
+        frozen_blocks: int = 0,
     ) -> None:
         """`weights` are used up. The vocabulary's rows from `first_slot` on are trained whole."""
         super().__init__()
-        self._architecture = architecture
+        self._architecture, self._int8, self._frozen_blocks = architecture, int8, frozen_blocks
         tables = (EMBEDDINGS, OUTPUT_LAYER)
         rank = max([rank, *(len(a) for name, (a, _) in earlier.items() if name not in tables)])
         self._groups = [_Group(weights, layers, earlier, rank) for layers in fused_layers(architecture)]
@@ -35,9 +37,9 @@ class LoraModel(nn.Module):
         self.parts = nn.ModuleList([*self._groups, *self._tables.values()])
 
     def forward(self, prompt: Tensor, target: Tensor) -> Tensor:
-        layers = {name: layer for group in self._groups for name, layer in group.layers().items()}
+        layers = {name: layer for group in self._groups for name, layer in group.layers(self._int8).items()}
         layers |= {EMBEDDINGS: self._tables[EMBEDDINGS].look_up, OUTPUT_LAYER: self._tables[OUTPUT_LAYER].project}
-        return T5(self._architecture, layers, self._small).loss(prompt, target)
+        return T5(self._architecture, layers, self._small, self._int8, self._frozen_blocks).loss(prompt, target)
 
     def tensors(self) -> dict[str, Tensor]:
         """The adapter: the weight NAME changes by `NAME.b @ NAME.a`."""
@@ -69,34 +71,18 @@ class _Group(nn.Module):
         device = self._base.device
         self._scale, self.a, self.b = scale.to(device), nn.Parameter(a.to(device)), nn.Parameter((b / scale).to(device))
 
-    def layers(self) -> dict[str, Layer]:
+    def layers(self, int8: bool) -> dict[str, Layer]:
         a, b = self.a.to(self._base.dtype), (self.b * self._scale).to(self._base.dtype)
         count = len(self._layer_names)
         merged = torch.baddbmm(self._base, b.detach(), a.detach()).view(count, -1, a.shape[-1])
-        parts = zip(merged, a.view(count, -1, *a.shape[1:]), b.view(count, -1, *b.shape[1:]), strict=True)
-        return {name: partial(_MergedLinear.apply, *part) for name, part in zip(self._layer_names, parts, strict=True)}
+        stacks = [merged, a.view(count, -1, *a.shape[1:]), b.view(count, -1, *b.shape[1:])]
+        if int8:
+            stacks[0], scales = compiled_quantiser()(merged)
+            stacks.append(scales[..., 0])
+        return {name: Merged(*parts) for name, *parts in zip(self._layer_names, *stacks, strict=True)}
 
     def factors(self) -> Factors:
         return dict(zip(self._names, zip(self.a, self.b * self._scale, strict=True), strict=True))
-
-
-class _MergedLinear(torch.autograd.Function):
-    """A plain product with the merged matrix, whose backward pass never forms that matrix's gradient."""
-
-    @staticmethod
-    def forward(context: Any, merged: Tensor, a: Tensor, b: Tensor, x: Tensor) -> Tensor:
-        context.save_for_backward(merged, a, b, x)
-        return functional.linear(x, merged)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor, Tensor, Tensor]:
-        merged, a, b, x = context.saved_tensors
-        (gradient,) = gradients
-        x, parts = x.flatten(0, 1), gradient.flatten(0, 1).chunk(len(a), -1)
-        through_b = torch.cat([part @ up for part, up in zip(parts, b, strict=True)], -1)
-        through_a = (x @ a.flatten(0, 1).T).chunk(len(a), -1)
-        for_b = torch.stack([(down.T @ part).T for part, down in zip(parts, through_a, strict=True)])
-        return None, (through_b.T @ x).view_as(a), for_b, gradient @ merged
 
 
 class _Table(nn.Module):

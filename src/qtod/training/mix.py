@@ -32,8 +32,9 @@ SELFPLAY_SHARE = 0.5  # generated turns for each written turn
 CORPUS_SHARE = 0.4  # of the whole mix
 _CORPUS_WEIGHTS = {"camrest": 2.0}  # it is a fraction of the others' size
 _CORPUS_TASK_WEIGHTS = {
-    "query": 0.25,  # their queries follow a rule, and are learnt long before their replies
-    "remark": 0.4,  # replies that state no cell
+    "query": 0.45,  # their queries follow a rule, and are learnt long before their replies
+    "repeat": 0.08,  # queries that are an earlier one, or none
+    "remark": 0.3,  # replies that state no cell
 }
 _ENLARGED_SHARE, _COPIES = 0.25, 8
 _DEV_ONE_IN, _DEV_SIZE, _DEV_DIALOGUES = 40, 400, 15
@@ -68,7 +69,7 @@ def own_mix(
     corpora: Sequence[str | Path] = (),
     corpus_share: float = CORPUS_SHARE,
 ) -> Mix:
-    """An owner's data, and at least as much of the shipped mix, so that the model keeps what it knows."""
+    """An owner's data, and at least half as much of the shipped mix, so that the model keeps what it knows."""
     own: list[Example] = []
     dev: list[Example] = []
     if corrections:
@@ -86,7 +87,7 @@ def own_mix(
             for examples, share in ((own, _GENERATED_SHARE), (dev, _GENERATED_SHARE / 20)):
                 generated = selfplay.conversations(sample, rng, round(size * share / (1 + REPLY_SHARE)))
                 examples += _with_few_replies(list(_played(sample, generated, rng, "generated")), rng)
-    general = shipped_mix(max(size - len(own), len(own)), rng, corpora, corpus_share)
+    general = shipped_mix(max(size - len(own), len(own) // 2), rng, corpora, corpus_share)
     examples = own + general.examples
     rng.shuffle(examples)
     return Mix(examples, dev + general.dev)
@@ -104,14 +105,19 @@ def _playings(conversations: Sequence[list[Turn]], wanted: float) -> int:
 
 
 def _corpus_examples(folders: Sequence[str | Path], size: int, rng: random.Random) -> list[Example]:
-    """Passes after the first swap names and addresses, so that repeats teach copying and not the names."""
+    """A folder that is given twice weighs double.
+
+    Passes after the first swap names and addresses, so that repeats teach copying and not the names.
+    """
     pool: list[Example] = []
+    given = Counter(load_corpus(folder).name for folder in folders)
+    shares = {name: times / max(given.values()) * _CORPUS_WEIGHTS.get(name, 1) for name, times in given.items()}
     with progress.task("Reading the corpora", size) as advance:
         while len(pool) < size:
             weighted: list[Example] = []
-            for example in training_examples(folders, rng, augment=bool(pool)):
+            for example in training_examples(dict.fromkeys(folders), rng, augment=bool(pool)):
                 corpus, _, task = example.source.rpartition("-")
-                weight = _CORPUS_WEIGHTS.get(corpus, 1) * _CORPUS_TASK_WEIGHTS.get(task, 1)
+                weight = shares[corpus] * _CORPUS_TASK_WEIGHTS.get(task, 1)
                 weighted += [example] * int(weight + rng.random())
             if not weighted:
                 raise CorpusError(f"there is no training dialogue in {', '.join(map(str, folders))}")
@@ -123,7 +129,7 @@ def _corpus_examples(folders: Sequence[str | Path], size: int, rng: random.Rando
 
 def _corpus_dev(folders: Sequence[str | Path]) -> list[Example]:
     examples: list[Example] = []
-    for corpus in (corpus for corpus in map(load_corpus, folders) if corpus.has("dev")):
+    for corpus in (corpus for corpus in map(load_corpus, dict.fromkeys(folders)) if corpus.has("dev")):
         annotator, dialogues, rng = Annotator(corpus), corpus.split("dev"), random.Random(0)
         for dialogue in rng.sample(dialogues, min(_DEV_DIALOGUES, len(dialogues))):
             examples += conversation_examples(annotator.annotate(dialogue), rng)

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from qtod.errors import SettingsError
 
 Method = Literal["lora", "full"]
-Precision = Literal["auto", "bfloat16", "float32"]
+Precision = Literal["auto", "bfloat16", "float32", "int8"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class TrainingSettings:
     batch_tokens: int = 1800
     """Prompt and target tokens in one process's batch, padding included."""
     precision: Precision = "auto"
-    """"auto" is bfloat16 where the hardware has it."""
+    """"auto" is bfloat16 where the hardware has it. "int8" is for an adapter on a CPU, and needs a C++ compiler."""
+    frozen_blocks: int = 0
+    """Of an adapter: how many of the encoder's first blocks get no gradient, which shortens each step."""
     seed: int = 0
     report_steps: int = 50
     checkpoint_minutes: float = 5
@@ -44,9 +46,11 @@ class TrainingSettings:
         for name in ("rank", "epochs", "steps", "minutes", "learning_rate", "batch_tokens", "report_steps"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise SettingsError(f"{name} must be above 0, not {value}")
-        for name in ("warmup_steps", "weight_decay", "seed", "checkpoint_minutes", "dev_minutes"):
+        for name in ("warmup_steps", "weight_decay", "frozen_blocks", "seed", "checkpoint_minutes", "dev_minutes"):
             if not getattr(self, name) >= 0:
                 raise SettingsError(f"{name} must be 0 or more, not {getattr(self, name)}")
+        if self.method == "full" and (self.precision == "int8" or self.frozen_blocks):
+            raise SettingsError("int8 precision and frozen blocks are for the lora method only")
         if not 0 < self.decay_share <= 1:
             raise SettingsError(f"decay_share must be above 0 and at most 1, not {self.decay_share}")
 

@@ -1,10 +1,13 @@
 """The model that a run starts from."""
 
+import os
+import shutil
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from qtod.errors import SettingsError
 from qtod.generation.tokenizer import Tokenizer
 from qtod.generation.weights import (
     EMBEDDINGS,
@@ -26,6 +29,8 @@ _WORDS_IN_A_SLOT = 4
 def starting_model(
     base: Path, adapter: Path | None, settings: TrainingSettings, device: torch.device, *, with_slots: bool
 ) -> LoraModel | FullModel:
+    if settings.precision == "int8" and (lacking := int8_obstacle(device)):
+        raise SettingsError(f"int8 precision needs {lacking}: choose auto")
     architecture, weights, tokenizer = Architecture.read(base), read_weights(base), Tokenizer(base)
     earlier = read_adapter(adapter, weights) if adapter else {}
     if with_slots and OUTPUT_LAYER not in earlier and _slots_look_alike(weights, tokenizer):
@@ -41,6 +46,8 @@ def starting_model(
         {name: (torch.from_numpy(a), torch.from_numpy(b)) for name, (a, b) in earlier.items()},
         settings.rank,
         min(tokenizer.slot_ids) if with_slots else None,
+        int8=settings.precision == "int8",
+        frozen_blocks=settings.frozen_blocks,
     )
 
 
@@ -69,8 +76,15 @@ def _distinct_slots(weights: Weights, tokenizer: Tokenizer, seed: int) -> Factor
     return factors
 
 
+def int8_obstacle(device: torch.device) -> str:
+    """What this machine lacks for int8 precision, or ""."""
+    if device.type != "cpu" or not torch.cpu._is_vnni_supported():
+        return "a CPU with AVX-512 VNNI, and no GPU"
+    return "" if any(map(shutil.which, (os.environ.get("CXX", "g++"), "clang++", "cl"))) else "a C++ compiler"
+
+
 def _dtype(precision: Precision, device: torch.device) -> torch.dtype:
-    if precision != "auto":
+    if precision in ("bfloat16", "float32"):
         return torch.bfloat16 if precision == "bfloat16" else torch.float32
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
