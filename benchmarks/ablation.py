@@ -22,6 +22,7 @@ SWITCHES = {
     "rivals": lambda: setattr(interpreter, "_or_better", unchanged),
     "second beam": lambda: setattr(interpreter, "_GRAVE", float("inf")),
     "completion": lambda: setattr(interpreter, "completed", unchanged),
+    "hedging": lambda: setattr(interpreter, "hedged", unchanged),
 }
 
 if __name__ == "__main__":

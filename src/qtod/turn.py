@@ -44,6 +44,7 @@ def run(catalog: Catalog, request: Request, state: State, message: str, lifted: 
         table.name,
         _reading(catalog, findings),
         [column.header for column in (table.naming, *beside.columns_beside(table, findings))],
+        next(iter(findings.query.missing), None),
     )
     return Outcome(statement, reply, remember(state, request, findings, table))
 

@@ -23,7 +23,7 @@ def columns_beside(table: Table, findings: Findings) -> list[Column]:
         ]
         blamed = [findings.failed.column] if findings.failed and findings.failed.column else []
         ordered = [table.column(query.order.header)] if query.order else []
-        priced = [column for column in table.columns if column.money][:1]
+        priced = sorted((c for c in table.columns if c.money), key=lambda c: c.label != "price")[:1]
         wanted = dict.fromkeys([*ordered, *blamed, *bounded, *priced])
         columns = [c for c in wanted if c != table.naming and c.kind != Kind.PROSE][:_MAX_BESIDE]
     return columns + _telling_apart(table, findings.rows + findings.namesakes, columns)

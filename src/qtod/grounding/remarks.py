@@ -34,8 +34,7 @@ def small_talk(act: Act, table: Table, settings: Settings) -> list[Sentence]:
 
 def inability(cause: Unreadable, table: Table, message: str) -> list[Sentence]:
     if isinstance(cause, MissingColumn):
-        wanted = Slot(Role.TEXT, cause.text if phrases.echoes(cause.text, message) else "that")
-        return [say("no column", "I don't have any information on ", wanted, "."), _topics(table)]
+        return [no_column(cause.text, message), _topics(table)]
     if isinstance(cause, AmbiguousColumn):
         return [_which([column.label for column in cause.options])]
     if isinstance(cause, MixedCurrencies):
@@ -45,6 +44,11 @@ def inability(cause: Unreadable, table: Table, message: str) -> list[Sentence]:
         label = Slot(Role.LABEL, cause.column.label)
         return [say("not numbers", "I can't work that out, because ", label, " does not hold numbers.")]
     return [say("no reference", "I can't tell which one you mean. Could you give me its name?")]
+
+
+def no_column(text: str, message: str) -> Sentence:
+    wanted = Slot(Role.TEXT, text if phrases.echoes(text, message) else "that")
+    return say("no column", "I don't have any information on ", wanted, ".")
 
 
 def topics(table: Table) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from qtod.answering.findings import Findings
 from qtod.grounding.about_figures import FigureWriter
 from qtod.grounding.about_rows import RowWriter
+from qtod.grounding.remarks import no_column
 from qtod.grounding.slots import Sentence, Slot, Statement, listed, say
 from qtod.grounding.writer import text_slot
 from qtod.reading.query import NO_ROW
@@ -17,7 +18,8 @@ def statement_of(table: Table, findings: Findings, message: str, lifted: Sequenc
     """`lifted` are the personal constraints that this message has ended."""
     writer = FigureWriter if _is_a_figure(findings) else RowWriter
     notices = [say("lifted", "I dropped your condition ", _quoted(lifted), ".")] if lifted else []
-    return Statement([*writer(table, findings, message).sentences(), *_caveats(findings), *notices])
+    lacking = [no_column(listed(list(missing), "or"), message)] if (missing := findings.query.missing) else []
+    return Statement([*lacking, *writer(table, findings, message).sentences(), *_caveats(findings), *notices])
 
 
 def _quoted(clauses: Iterable[Clause]) -> Slot:

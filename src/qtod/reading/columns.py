@@ -14,6 +14,7 @@ STOCK_LABEL = re.compile(r"(in |units in )?stock( count| level| qty| quantity)?|
 ANY_ROW = frozenset(words("item product entry record row result option one thing place"))
 _GLUE = frozenset(words("the of a in is has have with usd eur gbp name"))
 _MEASURES = frozenset(words("size level amount value score content figure"))
+_GRADES = _MEASURES | frozenset(words("category rating band"))  # "noise level" is noise
 _NAME = frozenset(words("name title"))
 _PLAIN = (Kind.TEXT, Kind.CATEGORY)
 _PRICE = frozenset(words("price cost"))
@@ -50,6 +51,7 @@ class ColumnFinder:
             or [column for column in columns if _within(core, cores[column]) and _within(cores[column][-1:], core)]
             or [column for column in columns if "".join(words(column.label)[-2:]) == typed]  # "free wi fi"
             or [column for column in columns if _spelt_out(column, text)]
+            or [column for column in columns if cores[column][:-1] == core and cores[column][-1] in _GRADES]
             or [column for column in columns if len(typed) == 3 and re.fullmatch(rf"{typed}[a-z]{{5,}}", column.label)]
             or [column for column in columns if column.money and set(core) <= _PRICE]
             or ([self._table.naming] if set(core) <= _NAME | self.noun_words else [])

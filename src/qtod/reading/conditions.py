@@ -19,7 +19,6 @@ from qtod.text import content_words, words
 
 _AFFIRMING = frozenset(words("yes true y 1 included allowed required provided present"))
 _STOCK = re.compile(r"(in)[ -]stock|out of stock|sold out")
-_SHORT = re.compile(r"\d{1,3}")
 _YEAR = re.compile(r"(19|20)\d\d")
 _TEMPORAL = {"under": "before", "over": "after", "at most": "no later than", "at least": "no earlier than"}
 
@@ -80,10 +79,6 @@ class ConditionReader:
                 return self._either(clause, matches, clause.negated)
         elif filters := [bound for text in options if (bound := read_bound(column, "is", text, self._today()))]:
             return _condition(clause, column, AnyOf(tuple(filters)), clause.text, clause.negated)
-        # A short number is in any column of ids, by chance.
-        elsewhere = self._options(clause.text, None) if is_text(column) and not _SHORT.fullmatch(clause.text) else []
-        if elsewhere and all(match.whole or match.column == self._table.naming for match in elsewhere):
-            return self._either(clause, elsewhere, clause.negated)
         return _condition(clause, column, NO_ROW, clause.text, clause.negated)
 
     def _anywhere(self, clause: Value) -> list[Condition]:
@@ -91,6 +86,9 @@ class ConditionReader:
         shared_value = literal and literal[0].whole and literal[0].column != self._table.naming
         if not shared_value and (flag := self._named_flag(clause)):
             return [flag]
+        flags = [self._named_flag(Value(side)) for side in clause.text.split(" or ")]
+        if not shared_value and len(flags) > 1 and all(flags):
+            return _any_flag(clause, [flag for flag in flags if flag])
         if not shared_value and (stock := self._stock(clause)):
             return [stock]
         a_category = shared_value and literal[0].column.kind == Kind.CATEGORY
@@ -192,6 +190,14 @@ def _negated(clause: Value | Bound) -> bool:
 
 def _flag(clause: Value, column: Column, wanted: bool) -> Condition:
     return Condition(clause, Between(column.header, float(wanted), float(wanted)), column, "yes" if wanted else "no")
+
+
+def _any_flag(clause: Value, flags: list[Condition]) -> list[Condition]:
+    """ "vegan or halal" names two yes/no columns. To rule them out is to rule out each."""
+    if clause.negated:
+        return [_flag(clause, flag.column, flag.wording == "no") for flag in flags if flag.column]
+    wording = " or ".join([flags[0].wording, *map(str, flags[1:])])
+    return [Condition(clause, AnyOf(tuple(flag.filter for flag in flags)), flags[0].column, wording)]
 
 
 def _condition(clause: Value | Bound, column: Column, filter: Filter, wording: str, negated: bool) -> Condition:

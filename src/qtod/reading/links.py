@@ -13,6 +13,7 @@ from qtod.units import unit_of
 
 MAX_LINKS = 4
 _ENDING = re.compile(r"(?<=\w{3})(ivity|ive|ing|ed|ance|ant|ence|ent|ion|e)$")
+_PEOPLE = frozenset(words("writer maker person man woman owner keeper holder"))  # a songwriter is no song
 _QUALIFIERS = frozenset(
     {"total", "average", "count", "name", "first", "last", "make", "kind", "number", "num", "avg", "n"}
 )  # filler, outside a label
@@ -35,7 +36,8 @@ def means(label_word: str, typed: str) -> bool:
         return True
     if not (short.isalpha() and long.isalpha()) or short[0] != long[0]:
         return False
-    clipped = (3 <= len(short) <= len(long) - 3 and long.startswith(short)) or (
+    rest = long.removeprefix(short)
+    clipped = (len(short) >= 3 and 3 <= len(rest) < len(long) and rest not in _PEOPLE) or (
         len(long) > 3 and short.startswith(long)
     )
     return (
@@ -63,6 +65,7 @@ def find_links(message: str, table: Table) -> list[Link]:
     nouns = set(words(label_of(table.name)))
     spoken = [token for token in dict.fromkeys(typed) if token not in FILLER or token in _QUALIFIERS]
     spoken += ["id"] * bool(re.search(r"(?<!^)\bids?\b(?! (like|love|prefer|rather))", message))
+    spoken += ["maker"] * bool(re.search(r"\bwho (makes|made|builds|built)\b|\bmade by\b", message))
     numbered = set(re.findall(r"\b([a-z]{3}) ?\d", message)) - FILLER
     initials = "".join(token[0] for token in typed)
     scored = []

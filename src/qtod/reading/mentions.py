@@ -75,6 +75,8 @@ def _telling_match(phrase: str, values: ValueFinder, columns: ColumnFinder, in_c
         a_row_word = match.rows == 1 and stem(phrase) in columns.noun_words  # a phone called "Phone"
         if match.column.kind == Kind.LINK or (not lettered and match.column.identifier) or a_row_word:
             continue
+        if match.column.kind == Kind.PROSE and not match.whole and not FILLER.isdisjoint(typed):
+            continue  # "sold at acme" would hide the value in it
         if match.whole and (len(phrase) > 1 or in_capitals):
             return None if typed[0] == "the" and match.column != values.naming else match
         if _is_a_phrase(typed, telling, values) and (in_capitals or not _is_by_chance(typed, match, values)):

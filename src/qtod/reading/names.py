@@ -58,6 +58,9 @@ class NameFinder:
         terms = tuple(map(values.speller.mend, telling))
         yield Contains(naming.header, tuple(mended))
         yield Contains(naming.header, terms, adjacent=False)
+        for cut in range(1, len(telling)):  # a maker, and then a whole name
+            for maker in values.equal(key_of(" ".join(telling[:cut]))):
+                yield AllOf((maker.filter, Equals(naming.header, key_of(" ".join(telling[cut:])))))
         yield from (match.filter for match in values.find(name, naming))
         # Some of the words may be in other columns, as a maker is beside its model.
         places = [[m for m in values.containing((term,)) if m.column.kind != Kind.PROSE] for term in terms]

@@ -24,6 +24,7 @@ class Condition:
 class Query:
     head: Head
     targets: tuple[Column, ...] = ()
+    missing: tuple[str, ...] = ()  # asked for beside the targets, and no column of the table
     details: bool = False
     conditions: tuple[Condition, ...] = ()
     picks: tuple[Filter, ...] = ()  # rows asked for by name or place, one filter for each

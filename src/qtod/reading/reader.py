@@ -53,7 +53,9 @@ class Reader:
             query = self._with(query, clause, shown)
         # That there is no such row matters more than a column that it might lack.
         absent = any(isinstance(each.clause, Named) and each.filter == NO_ROW for each in query.conditions)
-        return query if absent and request.head == Head.CELLS else replace(query, targets=self._targets(request))
+        if request.head != Head.CELLS:
+            return replace(query, targets=self._target(request))
+        return query if absent else self._with_cells(query, request.targets)
 
     def read_lasting(self, clause: Clause) -> Condition:
         """A personal constraint. One that the table says nothing about keeps every row, and the reply says so."""
@@ -78,7 +80,7 @@ class Reader:
             case Named(name):
                 if pick := self._names.find(name, shown):
                     return replace(query, picks=(*query.picks, pick))
-                matches = self.values.literal(name)
+                matches = [match for match in self.values.literal(name) if match.column.kind != Kind.PROSE]
                 conditions = self._conditions.read(Value(name)) if matches else []
                 return replace(query, conditions=(*query.conditions, *(conditions or [Condition(clause, NO_ROW)])))
             case Sort(text, descending):
@@ -94,21 +96,22 @@ class Reader:
                 return replace(query, times=count)
         assert_never(clause)
 
-    def _targets(self, request: Request) -> tuple[Column, ...]:
+    def _target(self, request: Request) -> tuple[Column, ...]:
         if request.head in (Head.AVERAGE, Head.TOTAL):
             column = self.columns.one(request.targets[0])
             if column.kind not in (Kind.NUMBER, Kind.FLAG):
                 raise NotComparable(column)
             return (column,)
-        if request.head == Head.VALUES:
-            return (self.columns.one(request.targets[0]),)
-        found: list[Column] = []
-        for text in request.targets:
-            columns = self.columns.all(text)
-            if not columns and text != DETAILS:
-                raise MissingColumn(text)
-            found += columns
-        return tuple(dict.fromkeys(found))
+        return (self.columns.one(request.targets[0]),) if request.head == Head.VALUES else ()
+
+    def _with_cells(self, query: Query, asked: tuple[str, ...]) -> Query:
+        """What the table has is answered, even if it lacks the rest."""
+        found = {text: self.columns.all(text) for text in asked}
+        missing = tuple(text for text, columns in found.items() if not columns and text != DETAILS)
+        if len(missing) == len(asked):
+            raise MissingColumn(missing[0])
+        targets = dict.fromkeys(column for columns in found.values() for column in columns)
+        return replace(query, targets=tuple(targets), missing=missing)
 
 
 def _comparable(column: Column) -> Column:

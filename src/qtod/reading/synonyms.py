@@ -1,37 +1,33 @@
-"""Words that mean the same in any table. Words that are only related, such as "price" and "value", do not belong."""
+"""Words that mean the same in any table, which `synonyms.toml` lists."""
+
+import tomllib
+from collections import defaultdict
+from pathlib import Path
 
 from qtod.text import stem, tokens
 
-_OF_COLUMNS = """
-    country nationality nation | sex gender | price cost fee | rating score | phone telephone tel | city town
-    | brand maker manufacturer | author writer wrote | artist singer performer sang | developer dev studio
-    | employer company | length distance
-    | instructor teacher tutor professor lecturer taught | salary pay wage | postcode zip | weight mass | tempo bpm
-    | description summary synopsis overview | instructions directions method preparation | website homepage url
-    | picture photo image | stage round | duration runtime
-    | height elevation altitude | ram memory | usd dollar | eur euro | type category class label"""
-_OF_VALUES = """
-    female, woman, women, ladies | male, man, men, guys | kids, children, child | vegetarian, veggie
-    | new york, nyc, new york city | los angeles, la | san francisco, sf | netherlands, holland, dutch
-    | france, french | spain, spanish | germany, german | switzerland, swiss | greece, greek | denmark, danish
-    | scotland, scottish | ireland, irish | england, english | wales, welsh | portugal, portuguese | thailand, thai
-    | united kingdom, britain, great britain, british | united states, usa, america, american | grey, gray
-    | convertible, cabrio, cabriolet | sedan, saloon | petrol, gasoline | sofa, couch | flat, apartment
-    | movie, film | science fiction, sci fi | soccer, football | autumn, fall | starter, appetizer | bike, bicycle"""
-
 _NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_COLUMN_GROUP = {stem(word): at for at, group in enumerate(_OF_COLUMNS.split("|")) for word in group.split()}
-_VALUE_GROUPS = [[text.strip() for text in group.split(",")] for group in _OF_VALUES.split("|")]
+_GROUPS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_COLUMN_PAIRS = {
+    (stem(one), stem(other))
+    for group in _GROUPS["columns"].split("|")
+    for one in group.split()
+    for other in group.split()
+}
+_VALUES: dict[str, list[str]] = defaultdict(list)
+for _group in _GROUPS["values"].split("|"):
+    for _text in (_texts := [text.strip() for text in _group.split(",")]):
+        _VALUES[" ".join(tokens(_text))] += _texts
 
 
 def name_one_column(one: str, other: str) -> bool:
     """Of two stems."""
-    return one in _COLUMN_GROUP and _COLUMN_GROUP[one] == _COLUMN_GROUP.get(other)
+    return (one, other) in _COLUMN_PAIRS
 
 
 def other_words_for(text: str) -> list[str]:
     typed = " ".join(tokens(text))
-    forms = {typed, typed.removesuffix("s")}
-    others = [other for group in _VALUE_GROUPS if not forms.isdisjoint(group) for other in group]
+    forms = (typed, typed.removesuffix("s"))
+    others = [other for form in forms for other in _VALUES.get(form, ())]
     others.append(" ".join(str(_NUMBERS.index(word)) if word in _NUMBERS else word for word in typed.split()))
-    return [other for other in others if other not in forms]
+    return [other for other in dict.fromkeys(others) if other not in forms]

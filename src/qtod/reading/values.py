@@ -23,6 +23,8 @@ _FEW_ROWS, _OUTNUMBERING = 2, 5
 _IN_NAME = 4  # the rank of words that are part of a name
 _PLURAL_CODE = re.compile(r"(?!(19|20)?\d0'?s).*\d'?s")  # "737s", but no decade
 _UNDOING = frozenset({"free", "less", "proof", "resistant", "repellent", "safe", "like", "style", "effect", "look"})
+_PARTS = frozenset({"back", "based", "made", "powered", "shaped", "sized", "type", "level", "range"})
+SORTS = frozenset(words("flavour flavor style type kind range series brand genre variety theme themed"))
 _COLOUR = re.compile(r"\bcolou?rs?\b")
 
 
@@ -48,10 +50,13 @@ class ValueFinder:
 
     def find(self, text: str, column: Column | None = None) -> list[Match]:
         """Each column's match for a value, best first, by the strictest reading that finds any."""
+        start, _, last = text.rpartition(" ")
+        if start and stem(last) in SORTS and not self.equal(key_of(text)) and (found := self.find(start, column)):
+            return found  # "mint flavour" is mint
         for attempt in (self.literal, self._trimmed, self.misspelt, self._scattered, self._related, self._abbreviated):
             if matches := [match for match in attempt(text) if column in (None, match.column)]:
-                return matches if column else self.likelier(text, matches)
-        return (self._by_initial(text, column) or self._by_first_half(text, column)) if column else []
+                return matches if column else self._widened(text, self.likelier(text, matches))
+        return (self._by_initial(text, column) if column else []) or self._by_first_half(text, column)
 
     def likelier(self, text: str, matches: list[Match]) -> list[Match]:
         """A value that many rows share, put another way, before words that a few rows have in passing."""
@@ -60,9 +65,18 @@ class ValueFinder:
             return matches
         least = _OUTNUMBERING * best.rows if best and self._rank(best) <= _IN_NAME else 0
         others = [*self.misspelt(text), *self._related(text), *self._coded(text), *self._unlabelled(text)]
-        return [
-            match for match in others if match.whole and self._recurs(match.column) and match.rows > least
-        ] or matches
+        shared = [match for match in others if match.whole and self._recurs(match.column) and match.rows > least]
+        if best and not shared and self._rank(best) > _IN_NAME:
+            trimmed = self._trimmed(text) if FILLER.isdisjoint(tokens(text)) else []
+            loose = [*trimmed, *self._related(text), *self._abbreviated(text)]
+            shared = [match for match in loose if match.column.kind == Kind.CATEGORY and match.rows > _FEW_ROWS]
+        return shared or matches
+
+    def _widened(self, text: str, matches: list[Match]) -> list[Match]:
+        """A search for "curry" is for every curry, though one row has no other name."""
+        best = matches[0]
+        in_names = self.containing(self.terms(text)) if best.whole and best.column == self.naming else []
+        return [m for m in in_names if m.column == self.naming and m.rows > _OUTNUMBERING * best.rows] or matches
 
     def telling_words(self, text: str) -> list[str]:
         """The text's tokens, less filler and words for the rows themselves."""
@@ -146,12 +160,20 @@ class ValueFinder:
         telling = self.telling_words(text)
         forms = other_words_for(" ".join(telling))
         forms += self.speller.relatives(stem(telling[0])) if len(telling) == 1 else []
-        found = (m for form in forms for m in (self.literal(form) or self._scattered(form))[:1])
+        found = (
+            m
+            for form in forms
+            for m in (self.literal(form) or self._scattered(form))[:1]
+            if m.whole or len(form) > _CODE_LENGTH
+        )
         return self._ranked(match for match in found if self._recurs(match.column))
 
     def _abbreviated(self, text: str) -> list[Match]:
         bare = " ".join(self.telling_words(text)) or text
-        clipped = [form for form in clipped_forms(bare) if not is_english(form)]  # "carpet" is not Car
+        longs = (bare, *other_words_for(bare))
+        clipped = [
+            form for long in longs for form in clipped_forms(long) if not is_english(form)
+        ]  # "carpet" is not Car
         return self._coded(text) or self._coded(bare) or self._first_shared([*clipped, *long_forms(bare)])
 
     def _coded(self, text: str) -> list[Match]:
@@ -168,11 +190,12 @@ class ValueFinder:
         sized = re.fullmatch(r"(extra[ -])*(small|medium|large)", text)
         return [match for match in self.equal(initials) if match.column == column and (column.distinct <= 4 or sized)]
 
-    def _by_first_half(self, text: str, column: Column) -> list[Match]:
+    def _by_first_half(self, text: str, column: Column | None) -> list[Match]:
         """ "closed-back" finds Closed, but "gluten-free" must not find Gluten."""
         first, _, second = text.partition("-")
         qualifies = second and second not in _UNDOING
-        return [match for match in self.equal(key_of(first)) if match.column == column] if qualifies else []
+        halves = self.equal(key_of(first)) if qualifies else []
+        return [m for m in halves if (m.column == column if column else second in _PARTS and self._recurs(m.column))]
 
     def _recurs(self, column: Column) -> bool:
         plain = is_text(column) and column.kind not in (Kind.PROSE, Kind.LINK) and not column.identifier
@@ -187,7 +210,7 @@ class ValueFinder:
         """A value that rows share comes before a name, and a name before words in free text."""
         column = match.column
         if column == self._table.naming:
-            return 2 if match.whole else _IN_NAME
+            return (1 if match.rows > _FEW_ROWS else 2) if match.whole else _IN_NAME
         if not self._recurs(column):
             return 3 if match.whole else 6 + column.identifier
         if match.whole:

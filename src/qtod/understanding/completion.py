@@ -34,7 +34,8 @@ def completed(request: Request, context: Context) -> Request:
         )
     if Sort in kinds:
         return request.with_clauses([*request.clauses, Top(LISTED_ROWS)]) if _RANKING.search(message) else request
-    both_again = Reference(SAME) in request.clauses and len(context.state.shown.focus) == 2
+    of_the_winner = cues.IT_ALONE.search(message)  # which is first already
+    both_again = Reference(SAME) in request.clauses and len(context.state.shown.focus) == 2 and not of_the_winner
     compared = both_again or kinds.count(Named) + kinds.count(Reference) > 1
     if compared and request.head == Head.CELLS and len(request.targets) == 1:
         column = context.only_column(request.targets[0])

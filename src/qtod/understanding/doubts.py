@@ -12,7 +12,8 @@ from qtod.reading.bounds import holds_years
 from qtod.reading.query import MissingColumn
 from qtod.request import SAME, Act, Bound, Group, Head, Named, Reference, Sort, Times, Value
 from qtod.retrieval.protocol import Between
-from qtod.text import content_words, words
+from qtod.tables import Kind
+from qtod.text import content_words, tokens, words
 from qtod.understanding import cues
 from qtod.understanding.review import Review
 
@@ -128,6 +129,21 @@ def misses_the_question(review: Review) -> bool:
     return asks and (repeats or ignores_it)
 
 
+def changes_nothing(review: Review) -> bool:
+    """The rows have been listed or counted, and the query lists them whatever the message says."""
+    request, state = review.request, review.context.state
+    same = request.head == Head.FIND and bool(request.clauses) and request.clauses == state.search
+    listed = state.request == request or review.says(cues.ASKS_OF_A_COLUMN)
+    return same and listed and not review.says(cues.SHOW)
+
+
+def buries_a_value(review: Review) -> bool:
+    """ "sold at acme" is found in a description, though Acme is a value of its own column."""
+    prose = [c.clause for c in review.query.conditions if c.column and c.column.kind == Kind.PROSE]
+    shared = [m.text for m in review.context.mentions if m.firm and m.match.column not in review.columns]
+    return any(isinstance(clause, Value) and text in clause.text for clause in prose for text in shared)
+
+
 def keeps_the_old_topic(review: Review) -> bool:
     leaving = review.says(cues.NEW_TOPIC) or (review.says(cues.WHOLE_TABLE) and not review.says(cues.OF_THOSE))
     return leaving and review.kept == review.earlier and not all(map(review.context.speaks_of, review.kept))
@@ -191,6 +207,8 @@ COSTS: dict[Callable[[Review], int], float] = {
     sorts_unasked: 8,
     has_wrong_head: 4,
     misses_the_question: 6,
+    changes_nothing: 3,
+    buries_a_value: 5,
     keeps_the_old_topic: 7,
     drops_the_wrong_condition: 5,
     loses_the_search: 4,
@@ -212,7 +230,7 @@ def cost_of(review: Review) -> float:
 def asks_for_a_cell(review: Review) -> bool:
     """The message is no more than a column's name and a row: "postcode for the second"."""
     context = review.context
-    said = " ".join(word for link in context.links[:1] if link.complete for word in link.said)
+    said = " ".join(t for link in context.links[:1] if link.complete for t in tokens(context.message) if t in link.said)
     rest = set(content_words(context.message)) - set(words(f"{said} number 1st 2nd 3rd"))
     is_a_verb = re.search(rf"\b{re.escape(said)} (the|it|them|me|that|number)\b", context.message)  # "email it"
     return bool(said and context.state.shown.focus) and not rest and not is_a_verb

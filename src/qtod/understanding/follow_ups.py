@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from qtod.answering.figures import MAX_VALUES
-from qtod.request import SAME, Clause, Head, Reference, Request, Sort, Value
+from qtod.request import SAME, Clause, Head, Named, Reference, Request, Sort, Value
 from qtod.tables import Kind
 from qtod.text import content_words, fold, words
 from qtod.understanding import cues
@@ -13,11 +13,12 @@ from qtod.understanding.context import Context
 _ANY_ALONE = re.compile(r"(\w+,? )?any (\w+ ){0,2}\w+( is (fine|ok\w*)| will do| again)?[.!]*")
 _SCRAPS_A_PART = re.compile(rf"{cues.DROPPING.pattern}.* (part|bit|thing|filter|condition|requirement)\b")
 _ASKS_OF_THOSE = re.compile(r"\b(what|which|who)\b.*\b(those|these|that (set|lot|list|group))\b")
+_ASKS_IF_LISTED = re.compile(r"(?:\w+,? )?is (.+?) (?:(?:in|on) (?:here|(?:the|this|your) (?:list|table))|here)\W*")
 _ASKS_WHAT = cues.phrases(r"what(?! about)|which|who|where|list|how(?! about)")
 
 
 def followed_up(request: Request, context: Context) -> Request:
-    for reading in (_lifted, _scrapped, _extreme_of_search, _values_of_search, _search_again):
+    for reading in (_lifted, _scrapped, _is_it_listed, _extreme_of_search, _values_of_search, _search_again):
         if found := reading(request, context):
             return found
     return request
@@ -45,6 +46,13 @@ def _scrapped(request: Request, context: Context) -> Request | None:
     scrapped = [c for c in context.state.search if isinstance(c, Value) and not c.negated and c.text in denied]
     only_that = all(c in context.state.search or (isinstance(c, Value) and c.text in denied) for c in request.clauses)
     return _without(scrapped, context) if scrapped and only_that and _SCRAPS_A_PART.search(context.message) else None
+
+
+def _is_it_listed(request: Request, context: Context) -> Request | None:
+    """ "Is Wingspan in here?" asks for a row, and for no column of the last one."""
+    asked = _ASKS_IF_LISTED.fullmatch(context.message)
+    mistaken = asked and _asks_one_thing_of_it(request) and not context.links and not cues.THAT_ONE.match(asked[1])
+    return Request(Head.FIND, (), (Named(asked[1]),)) if asked and mistaken else None
 
 
 def _without(lifted: Sequence[Clause], context: Context) -> Request:

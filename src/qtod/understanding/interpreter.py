@@ -1,5 +1,6 @@
 """The first step of a turn: the model writes a query, and code checks it against the message and the table."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 from qtod.errors import QueryError
@@ -10,6 +11,7 @@ from qtod.understanding.completion import completed
 from qtod.understanding.context import Context
 from qtod.understanding.doubts import cost_of
 from qtod.understanding.follow_ups import followed_up
+from qtod.understanding.hedging import Beam, hedged
 from qtod.understanding.review import Review
 from qtod.understanding.rivals import rivals
 from qtod.understanding.tidying import tidied
@@ -25,11 +27,15 @@ def interpret(engine: Engine, context: Context) -> Request:
     if answered := clarified(context):
         return answered
     prompt = engine.prompts["query"] + context.prompt()
-    for width in (1, _BEAM):
+
+    @cache
+    def written(width: int = _BEAM) -> list[tuple[Request, float]]:
         (candidates,) = engine.generate([prompt], candidates=width, max_tokens=_MAX_QUERY_TOKENS)
-        for text, likelihood in candidates:
-            if request := _checked(text, context):
-                return completed(_or_better(request, likelihood, engine, prompt, context), context)
+        return [(request, score) for text, score in candidates if (request := _checked(text, context))]
+
+    for request, likelihood in written(1) or written():
+        best = _or_better(request, likelihood, written, partial(engine.score, prompt), context)
+        return hedged(completed(best, context), likelihood, written, context)
     return Request.chat(Act.UNCLEAR)
 
 
@@ -40,19 +46,17 @@ def _checked(text: str, context: Context) -> Request | None:
         return None
 
 
-def _or_better(request: Request, likelihood: float, engine: Engine, prompt: str, context: Context) -> Request:
+def _or_better(
+    request: Request, likelihood: float, beam: Beam, score: Callable[[list[str]], list[float]], context: Context
+) -> Request:
     costs = _with_less_doubtful(request, context)
-    if min(costs.values()) >= _GRAVE:  # no small change helps, so the model's own next choices are tried
-        (candidates,) = engine.generate([prompt], candidates=_BEAM, max_tokens=_MAX_QUERY_TOKENS)
-        others = {
-            other: cost_of(Review(other, context)) for text, _ in candidates if (other := _checked(text, context))
-        }
-        costs |= {other: cost for other, cost in others.items() if cost < costs[request]}
-    if len(costs) == 1:
-        return request
-    scores = dict(zip(costs, engine.score(prompt, list(map(str, costs))), strict=True))
+    scores = dict(zip(costs, score(list(map(str, costs))), strict=True)) if len(costs) > 1 else {request: likelihood}
     scores[request] = max(scores[request], likelihood)  # mending a miscopy must not count against the query
-    return max(costs, key=lambda each: scores[each] - costs[each])
+    merits = {each: scores[each] - costs[each] for each in costs}
+    if max(merits.values()) <= scores[request] - _GRAVE:  # no small change helps, so the model's next choices are tried
+        for other, its_score in beam():
+            merits.setdefault(other, its_score - cost_of(Review(other, context)))
+    return max(merits, key=merits.__getitem__)
 
 
 def _with_less_doubtful(request: Request, context: Context) -> dict[Request, float]:

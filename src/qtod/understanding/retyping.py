@@ -9,12 +9,14 @@ from qtod.reading.links import means
 from qtod.reading.siblings import plainer
 from qtod.reading.spelling import is_english
 from qtod.request import LAST, Bound, Clause, Group, Named, Reference, Request, Sort, Value
+from qtod.retrieval.terms import is_text
 from qtod.tables import ORDERED_KINDS, Column, Kind
-from qtod.text import fold, tokens, words
+from qtod.text import content_words, fold, tokens, words
 from qtod.understanding import cues
 from qtod.understanding.context import Context
 
 SIDES = {"under": "upper", "at most": "upper", "over": "lower", "at least": "lower"}
+_FEW_KINDS = 30
 _MERIT = re.compile(r"\b(rating|score|points|stars)\b")
 _TECHNICAL = frozenset(words("id code link url img image"))
 _HOW_MUCH_IS = re.compile(r"(?:and )?how much (?:is|are) (.+?)\W*")
@@ -136,11 +138,17 @@ def _out_of_wrong_column(value: Value, context: Context) -> Value:
     guessed = all(link.column != column or link.said <= set(tokens(value.text)) for link in context.links)
     digits = any(map(str.isdigit, value.text))
     unfit = (column.kind == Kind.NUMBER and not digits) or (column.kind == Kind.FLAG and digits)
-    if not (guessed or unfit) or context.finds(replace(value, negated=False)) or not context.finds(bare):
+    if context.finds(replace(value, negated=False)) or not (holder := context.finds(bare) and context.column_of(bare)):
         return value
-    holder = context.column_of(bare)
-    telling = holder and (holder.kind in (Kind.CATEGORY, Kind.LIST, Kind.DATE) or (unfit and holder.kind == Kind.TEXT))
-    return replace(value, column="") if telling and (unfit or not digits) else value
+    matches, label = context.reader.values.find(value.text.split(" or ")[0]), set(content_words(column.label))
+    # "An Acme motor" may be under "motor maker" and not "motor model".
+    if kin := [m.column for m in matches if m.whole and not label.isdisjoint(words(m.column.label)[:-1])]:
+        return replace(value, column=fold(kin[0].label))
+    exact = not value.text.isdigit() and (any(m.whole for m in matches) or holder == context.reader.table.naming)
+    telling = holder.kind in (Kind.CATEGORY, Kind.LIST, Kind.DATE) or (unfit and holder.kind == Kind.TEXT)
+    a_kind = holder.kind == Kind.CATEGORY and holder.distinct <= _FEW_KINDS
+    moves = (telling and (unfit or (guessed and not digits))) or (exact and is_text(column) and (guessed or a_kind))
+    return replace(value, column="") if moves else value
 
 
 def _whole_name(named: Named, context: Context) -> Named:

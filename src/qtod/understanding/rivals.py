@@ -85,7 +85,7 @@ def _other_values(review: Review) -> Iterator[Request]:
             yield _swapped(request, clause, replace(clause, text=" or ".join(sides)))
     for mention in context.mentions:
         value = Value(mention.text, negated=cues.excludes(context.message, mention.text))
-        for clause in review.unmatched:
+        for clause in review.new if doubts.buries_a_value(review) else review.unmatched:
             if isinstance(clause, Value) and mention.text in clause.text:
                 yield _swapped(request, clause, value)
         if value.negated:

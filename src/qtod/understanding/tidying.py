@@ -7,17 +7,20 @@ from itertools import pairwise
 from qtod.answering.figures import MAX_VALUES
 from qtod.answering.lookup import LISTED_ROWS
 from qtod.reading.bounds import holds_years
+from qtod.reading.values import SORTS
 from qtod.request import SAME, Bound, Clause, Group, Head, Named, Reference, Request, Sort, Value
 from qtod.tables import Kind
-from qtod.text import fold, stem
+from qtod.text import fold, stem, tokens
 from qtod.understanding import cues
 from qtod.understanding.context import Context
 from qtod.understanding.retyping import SIDES, as_typed, target_as_typed
 
 _START_OVER = re.compile(r"(let'?s )?(start (again|over|afresh)|new search|reset)\W*")
+_RECURRING = 0.8  # of a column's cells, the most that are distinct
 _OR = re.compile(r"\b(or|either|and|also|too|as well|plus|fine|vs)\b|[/,&]")
 _HAVING = cues.phrases(r"with|ha(s|ve|ving)|contain\w*")
 _WHICH, _AMOUNT = cues.phrases("which"), cues.phrases("many|much|number|count|total|more|most|fewer|fewest|or")
+_WAIVER = re.compile(r"(?:\w,|\b(?:by|in|of|from|at)) any ((?:\w+ )?\w+)")
 _SHARED_ROWS = 4  # a part of this many names is a maker or a series
 
 
@@ -32,17 +35,38 @@ def tidied(request: Request, context: Context) -> Request:
     request = _with_alternatives_joined(request, context)
     new = [clause for clause in request.clauses if clause not in context.state.search]
     stale = [old for old in request.clauses if old not in new and any(_replaces(c, old, context) for c in new)]
-    stale += [clause for clause in new if _is_waived(clause, context)]
+    stale += [clause for clause in new if _is_waived(clause, context) or (new[1:] and _is_a_label(clause, context))]
     stale += [old for old in request.clauses if old not in new and new and context.is_spent(old)]
     return _with_fitting_head(request.with_clauses([c for c in request.clauses if c not in stale]), context)
 
 
 def _is_waived(clause: Clause, context: Context) -> bool:
-    """ "Sofas, any colour" sets no condition on the colour."""
-    column = context.only_column(clause.column) if isinstance(clause, Value) and clause.text == "yes" else None
-    said = [word for link in context.links if link.column == column for word in link.said]
-    waived = any(re.search(rf"\w, any (\w+ )?{re.escape(word)}\b", context.message) for word in said)
-    return waived and column is not None and column.kind != Kind.FLAG
+    """ "Sofas, any colour" and "in any city" set no condition on the colour or the city."""
+    column = context.only_column(clause.column) if isinstance(clause, Value | Group) else None
+    waived = {word for found in _WAIVER.finditer(context.message) for word in found[1].split()}
+    if isinstance(clause, Value) and clause.text != "yes":
+        return clause.text in waived and stem(clause.text) in SORTS
+    said = any(link.column == column and waived & link.said for link in context.links)
+    return said and column is not None and column.kind != Kind.FLAG
+
+
+def _is_a_label(clause: Clause, context: Context) -> bool:
+    """In "acme graphics", the second word only says where the first is."""
+    if not isinstance(clause, Value) or clause.column or clause.negated:
+        return False
+    naming = [link for link in context.links if set(tokens(clause.text)) <= link.said]
+    whole = any(match.whole for match in context.reader.values.literal(clause.text))
+    return (
+        bool(naming)
+        and not whole
+        and all(link.column.kind in (Kind.CATEGORY, Kind.TEXT) for link in naming)
+        and any(
+            mention.match.column == link.column
+            for mention in context.mentions
+            for link in naming
+            if mention.text != clause.text
+        )
+    )
 
 
 def _parted(clause: Clause, context: Context) -> list[Clause]:
@@ -86,7 +110,7 @@ def _values_as_names(request: Request, context: Context) -> Request:
 
 
 def _is_a_name(value: Value, context: Context) -> bool:
-    best = context.reader.values.literal(value.text)[:1]
+    best = context.reader.values.literal(value.text) and context.reader.values.find(value.text)[:1]
     return not value.negated and any(m.whole and m.rows == 1 and m.column == context.reader.table.naming for m in best)
 
 
@@ -117,7 +141,9 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
         few = columns[0].kind in (Kind.CATEGORY, Kind.LIST) or columns[0].distinct <= MAX_VALUES
         if query and any(condition.column == columns[0] for condition in query.conditions):
             return request
-        if few and query and context.count(query) > LISTED_ROWS:
+        matching = context.count(query) if query else 0
+        recurs = columns[0].distinct < _RECURRING * columns[0].filled and columns[0].kind != Kind.PROSE
+        if matching > LISTED_ROWS and (few or (recurs and matching <= MAX_VALUES)):
             return replace(request, head=Head.VALUES)
     return request
 
@@ -162,13 +188,19 @@ def _names_as_values(request: Request, context: Context) -> Request:
 
 def _is_shared(name: str, head: Head, context: Context) -> bool:
     matches, naming = context.reader.values.find(name), context.reader.table.naming
-    if not matches or (head == Head.CELLS and any(match.column == naming and match.whole for match in matches)):
+    whole_name = any(match.column == naming and match.whole for match in context.reader.values.literal(name))
+    if not matches or (whole_name and (head == Head.CELLS or matches[0].column == naming)):
         return False
     best = matches[0]
     if best.column == naming:
         return not best.whole and best.rows >= _SHARED_ROWS and head != Head.CELLS
     in_names = any(match.column == naming for match in matches)
     return best.rows > 1 and (best.whole or not in_names or head != Head.CELLS)
+
+
+def _holds_whole_names(clause: Clause, context: Context) -> bool:
+    sides = clause.text.split(" or ") if isinstance(clause, Value) else []
+    return bool(sides) and all(any(match.whole for match in context.reader.values.literal(side)) for side in sides)
 
 
 def _replaces(new: Clause, old: Clause, context: Context) -> bool:
@@ -182,5 +214,9 @@ def _replaces(new: Clause, old: Clause, context: Context) -> bool:
         return True
     both = context.reader.read(Request(Head.FIND, (), (old, new)))
     alone = context.reader.read(Request(Head.FIND, (), (new,)))
-    single_valued = column.kind not in (Kind.LIST, Kind.PROSE) and column != context.reader.table.naming
+    if column == context.reader.table.naming:
+        single_valued = all(_holds_whole_names(clause, context) for clause in (old, new))
+    else:
+        swaps = cues.SWAPPING.search(context.message) and not cues.ADDING.search(context.message)
+        single_valued = column.kind != Kind.PROSE and (column.kind != Kind.LIST or bool(swaps))
     return single_valued and not context.count(both) and bool(context.count(alone))

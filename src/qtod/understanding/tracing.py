@@ -19,6 +19,7 @@ from qtod.units import convert
 
 _DIGITS = re.compile(r"\d*\.\d+|\d+")
 _DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _MISCOPY, _LOOSE_MISCOPY = 80, 60  # how alike, in percent
 
 
@@ -77,6 +78,7 @@ def _traced_number(written: str, request: Request, context: Context) -> str:
     scaled = parts - {number.value for number in typed}  # the 5 of "5k"
     known |= {number.value * 1e6 for number in typed if number.unit == "m"}
     known |= {number.value / 100 for number in typed if number.unit == "%"} | _decade_ends(context.message)
+    known |= {rank for rank, word in enumerate(_ORDINALS, 1) if word in context.message}  # "third class"
     if float(written) in known - scaled:
         return written
     used = set(map(float, _DIGITS.findall(str(request))))

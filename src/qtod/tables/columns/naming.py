@@ -52,7 +52,15 @@ def _given_names(columns: Sequence[Column]) -> Column | None:
 
 def name_of(table: Table, row: int) -> str:
     given = _given_names(table.columns) if _SURNAME.fullmatch(table.naming.label) else None
-    return " ".join(filter(None, (table.cells[row, column.header] for column in (given, table.naming) if column)))
+    name = " ".join(filter(None, (table.cells[row, column.header] for column in (given, table.naming) if column)))
+    return _with_maker(name, table, row)
+
+
+def _with_maker(name: str, table: Table, row: int) -> str:
+    """ "Audi 100" for the model "100", where a third column joins the two."""
+    makers = {f"{table.cells[row, c.header]} {name}" for c in table.columns if c.kind == Kind.CATEGORY}
+    cells = (table.cells[row, column.header] for column in table.columns if column.kind == Kind.TEXT)
+    return next((cell for cell in cells if cell in makers), name)
 
 
 def _score(column: Column, cells: Cells, subject: frozenset[str]) -> float:
