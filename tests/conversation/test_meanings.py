@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -25,6 +26,8 @@ Cy,DF,Hill Rovers,"Una, Lee",He has played at Hill Rovers for ten years and hope
 Di,DF,Harbour Town,Lee,She is the captain and takes most of the penalties whenever the team is behind.
 Ed,MF,Hill Rovers,Una,He joined late last season and has not yet scored a goal for the first team.
 """,
+    "starters": "Name,Protein\nPrawn Toast,Mixed\nFalafel,Bean\n" + "".join(f"Dish {c},Shrimp\n" for c in "BCDEFGHJ"),
+    "routes": "Stop,Route\nMill,10A\n" + "".join(f"Stop {chr(65 + at % 26) * 3}{at // 26},{at}\n" for at in range(30)),
     "noodles": "Name,Stars\nCurry,1/4\nPlain,2/5\nMint Flavour Bowl,3\nMint Cup,4\n"
     + "".join(f"Curry {chr(65 + at % 26)}{chr(97 + at // 26)}x,{at % 5}.5\n" for at in range(40)),
 }
@@ -49,6 +52,9 @@ def tables():
         ("noodles", "over 4 stars", "find; stars over 4", 8),
         ("vans", "heated or with a towbar", "find; heated or towbar", 2),
         ("vans", "neither heated nor a towbar", "find; not heated or towbar", 2),
+        ("vans", "no heated or towbar ones", "find; no heated or towbar", 2),
+        ("starters", "no prawns", "find; not prawns", 1),
+        ("routes", "the 10a", "find; 10a", 1),
         ("vans", "with a vint engine", "find; engine model is vint", 1),
         ("vans", "closed-back ones", "find; closed-back", 2),
         ("vans", "the orsa swift 7", "find; named orsa swift 7", 1),
@@ -72,6 +78,29 @@ def test_instead_replaces_a_value_of_a_list_and_too_adds_one(talk, tables):
         send = talk(tables["players"])
         send("coached by ivo", "find; ivo")
         assert send(message, "find; ivo; lee").query == query
+
+
+def test_an_exclusion_outlasts_a_new_value_of_its_column(talk):
+    send = talk("dishes")
+    send("no gluten", "find; not gluten")
+    assert send("what about egg?", "find; not gluten; egg").total == 0
+
+
+@pytest.mark.parametrize(
+    ("table", "message", "written", "run"),
+    [
+        ("dishes", "is there dairy in here?", "find the allergens; named #same", None),
+        ("dishes", "no walnut in the allergens", "find; allergens is not walnut", "find; not walnut"),
+        ("dishes", "dishes free of any allergens", "find; allergens is not yes", None),
+        ("lamps", "the highest average price of any maker", "average of price; by maker; top 1", None),
+        ("lamps", "colours and warranties under 400", "find the colour, warranty; price under 400", None),
+    ],
+)
+def test_nothing_that_was_asked_is_tidied_away(talk, table, message, written, run):
+    send = talk(table)
+    send("the cheapest", "find; lowest price")
+    send.chat.state = replace(send.chat.state, search=())
+    assert send(message, written).query == (run or written)
 
 
 def test_a_model_is_called_by_its_full_name_where_the_table_has_one(talk, tables):

@@ -86,9 +86,8 @@ class ConditionReader:
         shared_value = literal and literal[0].whole and literal[0].column != self._table.naming
         if not shared_value and (flag := self._named_flag(clause)):
             return [flag]
-        flags = [self._named_flag(Value(side)) for side in clause.text.split(" or ")]
-        if not shared_value and len(flags) > 1 and all(flags):
-            return _any_flag(clause, [flag for flag in flags if flag])
+        if not shared_value and (flags := self._named_flags(clause)):
+            return flags
         if not shared_value and (stock := self._stock(clause)):
             return [stock]
         a_category = shared_value and literal[0].column.kind == Kind.CATEGORY
@@ -132,6 +131,9 @@ class ConditionReader:
             terms = [self._values.terms(self._values.spelling(match)) for match in matches]
             found = [match for each in terms for match in self._values.containing(each)]
             filters += [match.filter for match in found if match.column.kind == Kind.LIST == first.column.kind]
+            if isinstance(clause, Value) and not clause.column:  # and "no prawns" the prawns, beside the shrimp
+                as_typed = [self._values.literal(side) for side in clause.text.split(" or ")]
+                filters += [m.filter for each in as_typed if set(each).isdisjoint(matches) for m in each]
         spellings = dict.fromkeys(map(self._values.spelling, matches))
         wording = "mentioning " * (not first.whole) + " or ".join(spellings)
         return _condition(clause, first.column, AnyOf(tuple(filters)), wording, negated)
@@ -157,6 +159,18 @@ class ConditionReader:
                 label_denies = words(column.label)[0] in ("no", "non", "not")
                 return _flag(clause, column, ((bare == clause.text) != clause.negated) != label_denies)
         return None
+
+    def _named_flags(self, clause: Value) -> list[Condition]:
+        """ "vegan or halal" names two yes/no columns. To rule them out is to rule out each."""
+        text = re.sub(r"^(no|without) ", "", clause.text)
+        negated, sides = clause.negated or text != clause.text, text.split(" or ")
+        flags = [replace(flag, clause=clause) for side in sides if (flag := self._named_flag(Value(side, "", negated)))]
+        if len(flags) < max(len(sides), 2):
+            return []
+        wording = " or ".join([flags[0].wording, *map(str, flags[1:])])
+        return (
+            flags if negated else [replace(flags[0], filter=AnyOf(tuple(it.filter for it in flags)), wording=wording)]
+        )
 
     def _stock(self, clause: Value) -> Condition | None:
         """ "in stock" and "sold out", of a column that counts the stock or flags it."""
@@ -190,14 +204,6 @@ def _negated(clause: Value | Bound) -> bool:
 
 def _flag(clause: Value, column: Column, wanted: bool) -> Condition:
     return Condition(clause, Between(column.header, float(wanted), float(wanted)), column, "yes" if wanted else "no")
-
-
-def _any_flag(clause: Value, flags: list[Condition]) -> list[Condition]:
-    """ "vegan or halal" names two yes/no columns. To rule them out is to rule out each."""
-    if clause.negated:
-        return [_flag(clause, flag.column, flag.wording == "no") for flag in flags if flag.column]
-    wording = " or ".join([flags[0].wording, *map(str, flags[1:])])
-    return [Condition(clause, AnyOf(tuple(flag.filter for flag in flags)), flags[0].column, wording)]
 
 
 def _condition(clause: Value | Bound, column: Column, filter: Filter, wording: str, negated: bool) -> Condition:

@@ -51,7 +51,8 @@ class ValueFinder:
     def find(self, text: str, column: Column | None = None) -> list[Match]:
         """Each column's match for a value, best first, by the strictest reading that finds any."""
         start, _, last = text.rpartition(" ")
-        if start and stem(last) in SORTS and not self.equal(key_of(text)) and (found := self.find(start, column)):
+        a_word = start[-1:].isalpha() and len(start) > _CODE_LENGTH  # "3 series" and "f type" are names
+        if a_word and stem(last) in SORTS and not self.equal(key_of(text)) and (found := self.find(start, column)):
             return found  # "mint flavour" is mint
         for attempt in (self.literal, self._trimmed, self.misspelt, self._scattered, self._related, self._abbreviated):
             if matches := [match for match in attempt(text) if column in (None, match.column)]:

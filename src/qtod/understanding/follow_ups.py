@@ -13,7 +13,9 @@ from qtod.understanding.context import Context
 _ANY_ALONE = re.compile(r"(\w+,? )?any (\w+ ){0,2}\w+( is (fine|ok\w*)| will do| again)?[.!]*")
 _SCRAPS_A_PART = re.compile(rf"{cues.DROPPING.pattern}.* (part|bit|thing|filter|condition|requirement)\b")
 _ASKS_OF_THOSE = re.compile(r"\b(what|which|who)\b.*\b(those|these|that (set|lot|list|group))\b")
-_ASKS_IF_LISTED = re.compile(r"(?:\w+,? )?is (.+?) (?:(?:in|on) (?:here|(?:the|this|your) (?:list|table))|here)\W*")
+_ASKS_IF_LISTED = re.compile(
+    r"(?:\w+,? )?is (?!there\b)(.+?) (?:(?:in|on) (?:here|(?:the|this|your) (?:list|table))|here)\W*"
+)
 _ASKS_WHAT = cues.phrases(r"what(?! about)|which|who|where|list|how(?! about)")
 
 
@@ -52,7 +54,8 @@ def _is_it_listed(request: Request, context: Context) -> Request | None:
     """ "Is Wingspan in here?" asks for a row, and for no column of the last one."""
     asked = _ASKS_IF_LISTED.fullmatch(context.message)
     mistaken = asked and _asks_one_thing_of_it(request) and not context.links and not cues.THAT_ONE.match(asked[1])
-    return Request(Head.FIND, (), (Named(asked[1]),)) if asked and mistaken else None
+    lacking = mistaken and not context.reader.columns.all(request.targets[0])
+    return Request(Head.FIND, (), (Named(asked[1]),)) if asked and lacking else None
 
 
 def _without(lifted: Sequence[Clause], context: Context) -> Request:

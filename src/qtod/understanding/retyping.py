@@ -147,7 +147,9 @@ def _out_of_wrong_column(value: Value, context: Context) -> Value:
     exact = not value.text.isdigit() and (any(m.whole for m in matches) or holder == context.reader.table.naming)
     telling = holder.kind in (Kind.CATEGORY, Kind.LIST, Kind.DATE) or (unfit and holder.kind == Kind.TEXT)
     a_kind = holder.kind == Kind.CATEGORY and holder.distinct <= _FEW_KINDS
-    moves = (telling and (unfit or (guessed and not digits))) or (exact and is_text(column) and (guessed or a_kind))
+    moves = (telling and (unfit or (guessed and not digits))) or (
+        exact and is_text(column) and (guessed or a_kind or value.negated)
+    )
     return replace(value, column="") if moves else value
 
 

@@ -44,6 +44,8 @@ def _is_waived(clause: Clause, context: Context) -> bool:
     """ "Sofas, any colour" and "in any city" set no condition on the colour or the city."""
     column = context.only_column(clause.column) if isinstance(clause, Value | Group) else None
     waived = {word for found in _WAIVER.finditer(context.message) for word in found[1].split()}
+    if clause.negated if isinstance(clause, Value) else cues.SUPERLATIVE.search(context.message):
+        return False  # "free of any nuts", "the highest average of any maker"
     if isinstance(clause, Value) and clause.text != "yes":
         return clause.text in waived and stem(clause.text) in SORTS
     said = any(link.column == column and waived & link.said for link in context.links)
@@ -54,19 +56,9 @@ def _is_a_label(clause: Clause, context: Context) -> bool:
     """In "acme graphics", the second word only says where the first is."""
     if not isinstance(clause, Value) or clause.column or clause.negated:
         return False
-    naming = [link for link in context.links if set(tokens(clause.text)) <= link.said]
-    whole = any(match.whole for match in context.reader.values.literal(clause.text))
-    return (
-        bool(naming)
-        and not whole
-        and all(link.column.kind in (Kind.CATEGORY, Kind.TEXT) for link in naming)
-        and any(
-            mention.match.column == link.column
-            for mention in context.mentions
-            for link in naming
-            if mention.text != clause.text
-        )
-    )
+    labelled = {link.column for link in context.links if set(tokens(clause.text)) <= link.said}
+    in_passing = all(not m.whole and m.column in labelled for m in context.reader.values.literal(clause.text))
+    return in_passing and any(m.match.column in labelled and m.text != clause.text for m in context.mentions)
 
 
 def _parted(clause: Clause, context: Context) -> list[Clause]:
@@ -136,7 +128,7 @@ def _with_fitting_head(request: Request, context: Context) -> Request:
         return request.with_clauses([Reference(SAME)])
     # Of many rows, the few values that a column takes say more than the cells of the first three.
     columns = [column for target in request.targets for column in context.reader.columns.all(target)]
-    if len(columns) == 1 and columns[0] != context.reader.table.naming and not columns[0].money:
+    if len(columns) == len(request.targets) == 1 and columns[0] != context.reader.table.naming and not columns[0].money:
         query = context.read(request)
         few = columns[0].kind in (Kind.CATEGORY, Kind.LIST) or columns[0].distinct <= MAX_VALUES
         if query and any(condition.column == columns[0] for condition in query.conditions):
@@ -217,6 +209,7 @@ def _replaces(new: Clause, old: Clause, context: Context) -> bool:
     if column == context.reader.table.naming:
         single_valued = all(_holds_whole_names(clause, context) for clause in (old, new))
     else:
-        swaps = cues.SWAPPING.search(context.message) and not cues.ADDING.search(context.message)
+        sought = all(isinstance(clause, Value) and not clause.negated for clause in (old, new))
+        swaps = sought and cues.SWAPPING.search(context.message) and not cues.ADDING.search(context.message)
         single_valued = column.kind != Kind.PROSE and (column.kind != Kind.LIST or bool(swaps))
     return single_valued and not context.count(both) and bool(context.count(alone))

@@ -23,7 +23,7 @@ _NOTHING = FREE | {"included", "incl", "nil", "zero"}
 _HARMLESS_NOTES = frozenset({"", "st", "nd", "rd", "th", "each", "ea", "approx", "old", "only"})
 _SIZED_NAMES = vocabulary("name title address street model product item description resolution version")
 _ELAPSED = re.compile(r"(\d+):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))?")
-_STRAY_SHARE = 0.05  # of cells: so few with words after their numbers do not make a column text
+_STRAY_SHARE = 0.05  # of cells: so few like "1/4" do not make a column text
 _TIMES = vocabulary("time duration runtime wait")
 _DURATIONS = vocabulary("duration length runtime pace lap elapsed record best pb dur len split")
 
@@ -60,7 +60,8 @@ def read_numbers(cells: Cells, usual_point: str | None) -> Reading | None:
     if not unit or ratio(cells.heading.unit, unit):  # a bare number is in the header's unit
         unit = cells.heading.unit
     if note and not unit and not _counts_things(cells, amounts, note):
-        if cells.share(lambda cell: cell in amounts and _note(amounts[cell])) > _STRAY_SHARE:
+        noted = cells.share(lambda cell: cell in amounts and _note(amounts[cell]))
+        if noted > _STRAY_SHARE or not note.startswith("/"):
             return None
         note = ""
 
