@@ -18,9 +18,9 @@ done
 qtod train "${common[@]}" --corpus "$corpora/smd" --start "$out/start.safetensors" --out "$out/corpora" \
     --examples 12000 --corpus-share 0.93 --learning-rate 6e-4 --decay-share 0.1 --seed 11
 
-# The starting adapter has not seen these, so each is played in full.
+# The starting adapter has not seen these, so they make up much of the second run.
 for file in src/qtod/training/dialogues/{gear,goods,media,places,work,world}-*.txt; do
     common+=(--dialogues "$file")
 done
 qtod train "${common[@]}" --start "$out/corpora" --out "$out/tables" \
-    --examples 36000 --corpus-share 0.68 --learning-rate 5e-4 --decay-share 0.9 --seed 12
+    --examples 36000 --steps 1200 --corpus-share 0.68 --learning-rate 5e-4 --decay-share 0.9 --seed 12
