@@ -12,9 +12,14 @@ from qtod.corpora.overlap import Query
 from qtod.corpora.spelling import for_model
 from qtod.errors import SettingsError
 
-# These three were chosen on the dev splits.
-_RANK_WEIGHT = 0.8  # of a candidate's vote, to that of the one before it
-_FACT_COST = 0.1  # a fact with a smaller share of the votes is better left unsaid
+
+class _Voting(NamedTuple):
+    rank_weight: float = 0.8  # of a candidate's vote, to that of the one before it
+    fact_cost: float = 0.1  # a fact with a smaller share of the votes is better left unsaid
+
+
+# These figures were chosen on the dev splits.
+_VOTING = {"smd": _Voting(1.0, 0.25)}
 _RECALL_WEIGHT = 0.75  # beams run short, so wording that others have counts for more than wording that they lack
 
 
@@ -32,13 +37,13 @@ def preset(name: str) -> Decoding:
     return PRESETS[name]
 
 
-def least_risky(replies: Sequence[str], query_text: str, rows: Sequence[Row]) -> str:
+def least_risky(replies: Sequence[str], query_text: str, rows: Sequence[Row], corpus: str = "") -> str:
     """Of a beam's replies, best first, the one that agrees best with them all in its facts and its wording.
 
     It knows neither the reference nor the metric's list of entities.
     """
-    known = _facts(Query.parse(query_text), rows)
-    weights = [_RANK_WEIGHT**rank for rank in range(len(replies))]
+    known, voting = _facts(Query.parse(query_text), rows), _VOTING.get(corpus, _Voting())
+    weights = [voting.rank_weight**rank for rank in range(len(replies))]
     stated, wordings = [_stated(reply, known) for reply in replies], list(map(_wording, replies))
 
     def gain(at: int) -> float:
@@ -46,7 +51,7 @@ def least_risky(replies: Sequence[str], query_text: str, rows: Sequence[Row]) ->
             weight * (len(stated[at] & facts) + _likeness(wordings[at], wording))
             for weight, facts, wording in zip(weights, stated, wordings, strict=True)
         )
-        return sum(votes) / sum(weights) - _FACT_COST * len(stated[at])
+        return sum(votes) / sum(weights) - voting.fact_cost * len(stated[at])
 
     return replies[max(range(len(replies)), key=gain)]
 

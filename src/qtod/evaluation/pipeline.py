@@ -57,8 +57,9 @@ def predict(
 
 
 def _chosen(turn: Turn, query: str, rows: list[Row], candidates: list[Candidate]) -> Prediction:
-    reply = least_risky([candidate.text for candidate in candidates], query, [*rows, turn.dialogue.shared])
-    return Prediction(turn, for_corpus(turn.dialogue.corpus, reply), query, rows)
+    corpus, replies = turn.dialogue.corpus, [candidate.text for candidate in candidates]
+    reply = least_risky(replies, query, [*rows, turn.dialogue.shared], corpus)
+    return Prediction(turn, for_corpus(corpus, reply), query, rows)
 
 
 def _write_queries(engine: JournalledEngine, conversations: Sequence[Conversation]) -> list[str]:
