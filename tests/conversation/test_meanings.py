@@ -93,14 +93,28 @@ def test_an_exclusion_outlasts_a_new_value_of_its_column(talk):
         ("dishes", "no walnut in the allergens", "find; allergens is not walnut", "find; not walnut"),
         ("dishes", "dishes free of any allergens", "find; allergens is not yes", None),
         ("lamps", "the highest average price of any maker", "average of price; by maker; top 1", None),
+        ("lamps", "not in the colour red", "find; colour not red", "find; colour is not red"),
+        ("lamps", "skip any made before 1990", "find; year under 1990", "find; year at least 1990"),
+        ("lamps", "makers like norvik", "find; makers; norvik", "find; norvik"),
         ("lamps", "colours and warranties under 400", "find the colour, warranty; price under 400", None),
     ],
 )
-def test_nothing_that_was_asked_is_tidied_away(talk, table, message, written, run):
+def test_tidying_keeps_what_was_asked(talk, table, message, written, run):
     send = talk(table)
     send("the cheapest", "find; lowest price")
     send.chat.state = replace(send.chat.state, search=())
     assert send(message, written).query == (run or written)
+
+
+def test_a_few_bare_words_narrow_the_list_before_them(talk):
+    send = talk("lamps")
+    send("by norvik", "find; norvik")
+    assert send("pendants", "find; pendants", plausible="find; norvik; pendants").total == 1
+
+
+def test_a_maker_is_sought_in_names_when_they_have_it_most(talk):
+    rows = [{"Name": f"Keyo K{at}", "Switch": f"{'Keyo' if at < 9 else 'Gat'} S{at % 40}"} for at in range(120)]
+    assert talk(Catalog.from_source(rows, "boards"))("keyo ones", "find; keyo").total == 120
 
 
 def test_a_model_is_called_by_its_full_name_where_the_table_has_one(talk, tables):

@@ -20,6 +20,7 @@ from qtod.text import FILLER, stem, tokens, words
 _MIN_COMPOUND_PART = 3
 _CODE_LENGTH = 3
 _FEW_ROWS, _OUTNUMBERING = 2, 5
+_MANY_VALUES = 30
 _IN_NAME = 4  # the rank of words that are part of a name
 _PLURAL_CODE = re.compile(r"(?!(19|20)?\d0'?s).*\d'?s")  # "737s", but no decade
 _UNDOING = frozenset({"free", "less", "proof", "resistant", "repellent", "safe", "like", "style", "effect", "look"})
@@ -203,9 +204,11 @@ class ValueFinder:
         return plain and column != self._table.naming
 
     def _ranked(self, matches: Iterable[Match]) -> list[Match]:
-        return sorted(
-            matches, key=lambda match: (self._rank(match), match.whole and match.column.kind == Kind.LIST, -match.rows)
-        )
+        ranked = sorted(matches, key=lambda m: (self._rank(m), m.whole and m.column.kind == Kind.LIST, -m.rows))
+        # A maker is in more names than in the cells that give its parts.
+        varied = ranked and not ranked[0].whole and ranked[0].column.distinct > _MANY_VALUES
+        in_names = [m for m in ranked if varied and m.column == self.naming and m.rows > ranked[0].rows]
+        return list(dict.fromkeys([*in_names, *ranked]))
 
     def _rank(self, match: Match) -> int:
         """A value that rows share comes before a name, and a name before words in free text."""

@@ -52,6 +52,7 @@ ADDING = phrases(r"also|too|as well|both|together|plus|and")
 IT_ALONE = phrases(r"it|its|he|she|him|his|her")
 WHICH_OR_WHAT = phrases("which|what(?! about| if)")
 ASKS_OF_A_COLUMN = phrases(r"who|where|(which|what) (?!ones|are|is|of|about|were)\w+")
+FRAGMENT = re.compile(r"(?!(show|any\w*|what|now|which|and|how|all|list|ok\w*|who)\b)(\S+ ){0,3}\S*[^?]")
 SHOW = phrases(r"show|list|see them")
 SUM = phrases(r"total|sum|combined|together|in all|add\w* up")
 ANY = phrases(r"(any|all|every)(?! of)")
@@ -71,6 +72,7 @@ _EXCLUDING = phrases(
     r"no|not|none|nothing|never|without|except|exclud(e|ing)|minus|skip|avoid|hates?|(?<=thing )but|(is|are)n'?t",
     r"other than|can('|no)t stand|don't (want|like)|leave out",
 )
+_SKIPPING = r"(?:skip|exclude|avoid|leave out|drop|remove) (?:any\w*|those|(?:the )?ones)"
 _LITTLE_WORDS = "any|the|a|an|from|by|of|in|with|more|anything|ones|made|at"
 _ASKS_IF_NONE = re.compile(r"(?:^|(?<=[.!?] ))(?:\w+,? )?no(?:ne|thing)?\b[^.!]*\?")
 _ITEM = r"[\w'&-]+(?: [\w'&-]+)?"
@@ -112,6 +114,14 @@ def operator_for(message: str, number: str) -> str | None:
             asks_if_none = message.endswith("?") and re.match(r"no(ne|thing)?\b", message)  # "nothing under 5?"
             return None if _DENIAL.search(lead_in) and not asks_if_none else operator
     return None
+
+
+def operator_ruled_out(message: str, number: str) -> str | None:
+    """The comparison that is left by "skip any built before 1950"."""
+    found = re.fullmatch(
+        rf"{_SKIPPING}(?: \w+){{0,4}} (before|under|below|after|over|above) \$?{re.escape(number)}[.!]?", message
+    )
+    return found and ("at least" if found[1] in ("before", "under", "below") else "at most")
 
 
 def places(message: str) -> list[str]:

@@ -160,7 +160,16 @@ def drops_the_wrong_condition(review: Review) -> bool:
 def loses_the_search(review: Review) -> bool:
     widening = any(map(review.says, (cues.NEW_TOPIC, cues.WHOLE_TABLE, cues.DROPPING, cues.ANY)))
     lost = [c for c in review.lost if not (isinstance(c, Value) and c.negated and review.context.speaks_of(c))]
-    return bool(lost) and _goes_on(review) and not widening
+    return bool(lost) and (_goes_on(review) or _only_narrows(review)) and not widening
+
+
+def _only_narrows(review: Review) -> bool:
+    """A few bare words straight after a list, which some of its matches meet."""
+    context, last = review.context, review.context.state.request
+    if not last or last.head != Head.FIND or last.picks_rows or not cues.FRAGMENT.fullmatch(context.message):
+        return False
+    both = context.read(review.request.with_clauses([*review.earlier, *review.new]))
+    return bool(review.new and both and context.count(both))
 
 
 def is_a_dead_end(review: Review) -> bool:

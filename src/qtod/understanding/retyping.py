@@ -30,6 +30,9 @@ def as_typed(clause: Clause, request: Request, context: Context) -> Clause:
         return clause
     if isinstance(clause, Value) and clause.column.startswith("not ") and not context.only_column(clause.column):
         clause = Value(clause.text, clause.column.removeprefix("not "), not clause.negated)
+    if isinstance(clause, Value) and not clause.column and " not " in clause.text:  # "colour not red"
+        label, _, text = clause.text.partition(" not ")
+        clause = Value(text, label, negated=True) if context.only_column(label) else clause
     if isinstance(clause, Value | Bound | Sort | Group) and clause.column:
         clause = replace(clause, column=_unqualified(clause.column, context))
     match clause:
@@ -57,6 +60,9 @@ def target_as_typed(text: str, request: Request, context: Context) -> str:
     if column and asked and asked[1] in names and priceless:
         return "price"
     offered = _column_of_options(context)
+    if column and is_text(column) and f"how many {fold(column.label)}" in context.message:
+        counts = (context.only_column(form.format(text)) for form in ("num {}", "number of {}", "{} count"))
+        text = next((fold(it.label) for it in counts if it and it.kind == Kind.NUMBER), text)
     said = any(link.column == column for link in context.links)
     return fold(offered.label) if offered and not said and request.picks_rows else _unqualified(text, context)
 
@@ -188,7 +194,7 @@ def _bound_as_typed(bound: Bound, context: Context) -> Clause:
     typed = [number.text for number in context.numbers if first == number.digits]
     if bound.operator not in SIDES or len(typed) != 1:
         return bound
-    if operator := cues.operator_for(message, typed[0]):
+    if operator := cues.operator_for(message, typed[0]) or cues.operator_ruled_out(message, typed[0]):
         return replace(bound, operator=operator)
     replaces_a_limit = any(isinstance(old, Bound) and old.column == bound.column for old in context.carried)
     if not column or column.money or column.kind == Kind.TIME or replaces_a_limit or cues.LIMITING.search(message):

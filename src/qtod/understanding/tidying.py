@@ -10,7 +10,7 @@ from qtod.reading.bounds import holds_years
 from qtod.reading.values import SORTS
 from qtod.request import SAME, Bound, Clause, Group, Head, Named, Reference, Request, Sort, Value
 from qtod.tables import Kind
-from qtod.text import fold, stem, tokens
+from qtod.text import fold, stem, tokens, words
 from qtod.understanding import cues
 from qtod.understanding.context import Context
 from qtod.understanding.retyping import SIDES, as_typed, target_as_typed
@@ -57,7 +57,13 @@ def _is_a_label(clause: Clause, context: Context) -> bool:
     if not isinstance(clause, Value) or clause.column or clause.negated:
         return False
     labelled = {link.column for link in context.links if set(tokens(clause.text)) <= link.said}
-    in_passing = all(not m.whole and m.column in labelled for m in context.reader.values.literal(clause.text))
+    matches = context.reader.values.literal(clause.text)
+    of_the_rows = context.reader.columns.noun_words.intersection(words(clause.text))
+    if of_the_rows and matches and all(match.column.kind == Kind.PROSE for match in matches):
+        return True  # "national parks", of a table of parks
+    in_passing = all(
+        m.rows < _SHARED_ROWS if m.whole else m.column.distinct > MAX_VALUES or m.column in labelled for m in matches
+    )
     return in_passing and any(m.match.column in labelled and m.text != clause.text for m in context.mentions)
 
 
