@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +10,7 @@ from torch.nn import functional
 
 from qtod.generation.weights import EMBEDDINGS, OUTPUT_LAYER, Architecture
 from qtod.training.products import Merged, compiled_quantiser
-from qtod.training.t5 import T5, Layer, fused_layers
+from qtod.training.t5 import T5, fused_layers
 
 Factors = Mapping[str, tuple[Tensor, Tensor]]
 
@@ -71,7 +72,7 @@ class _Group(nn.Module):
         device = self._base.device
         self._scale, self.a, self.b = scale.to(device), nn.Parameter(a.to(device)), nn.Parameter((b / scale).to(device))
 
-    def layers(self, int8: bool) -> dict[str, Layer]:
+    def layers(self, int8: bool) -> dict[str, Any]:
         a, b = self.a.to(self._base.dtype), (self.b * self._scale).to(self._base.dtype)
         count = len(self._layer_names)
         merged = torch.baddbmm(self._base, b.detach(), a.detach()).view(count, -1, a.shape[-1])

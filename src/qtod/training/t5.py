@@ -29,7 +29,8 @@ class _Packing:
         return x.flatten(0, 1).index_select(0, self._real)
 
     def padded(self, x: Tensor) -> Tensor:
-        return x.new_zeros(self.shape.numel(), x.shape[1]).index_copy_(0, self._real, x).unflatten(0, self.shape)
+        rows = x.new_zeros(self.shape.numel(), x.shape[1]).index_copy_(0, self._real, x)
+        return rows.view(*self.shape, -1)
 
 
 @dataclass(frozen=True)
