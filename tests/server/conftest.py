@@ -51,8 +51,10 @@ class ScriptedEngine:
         return message.replace(" / ", "; ")
 
     def generate(self, prompts, candidates=1, **options):
-        """A beam is asked for only when the message was no query."""
-        return [[Candidate("chat greeting" if candidates > 1 else self.complete(prompt), 0)] for prompt in prompts]
+        """The beam is too unlikely to count, unless the message was no query."""
+        return [
+            [Candidate("chat greeting", -1000) if candidates > 1 else Candidate(self.complete(it), 0)] for it in prompts
+        ]
 
     def score(self, prompt, targets):
         return [-1000.0] * len(targets)
