@@ -11,7 +11,7 @@ from qtod.text import FILLER, content_words, fold, stem, tokens
 
 MAX_MENTIONS = 8
 _MAX_WORDS, _MAX_REWORDED = 10, 3
-_FEW_KINDS = 30
+FEW_KINDS = 30
 _PAUSE = re.compile(r"[;?!|]|[,.:](?!\S)|\.{2,}")
 
 
@@ -30,7 +30,7 @@ class Mention:
             return True
         if self.match.whole:
             return several_words or recurring or not is_english(self.text)
-        plural_kind = recurring and self.match.column.distinct <= _FEW_KINDS and stem(self.text) + "s" == self.text
+        plural_kind = recurring and self.match.column.distinct <= FEW_KINDS and stem(self.text) + "s" == self.text
         return self.match.column.kind != Kind.PROSE and (
             several_words or plural_kind or (self.match.rows > 1 and not is_english(self.text))
         )

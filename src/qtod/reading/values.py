@@ -66,11 +66,12 @@ class ValueFinder:
         if best and best.whole and (best.rows > _FEW_ROWS or not self._recurs(best.column)):
             return matches
         least = _OUTNUMBERING * best.rows if best and self._rank(best) <= _IN_NAME else 0
-        others = [*self.misspelt(text), *self._related(text), *self._coded(text), *self._unlabelled(text)]
+        related = self._related(text)
+        others = [*self.misspelt(text), *related, *self._coded(text), *self._unlabelled(text)]
         shared = [match for match in others if match.whole and self._recurs(match.column) and match.rows > least]
         if best and not shared and self._rank(best) > _IN_NAME:
             trimmed = self._trimmed(text) if FILLER.isdisjoint(tokens(text)) else []
-            loose = [*trimmed, *self._related(text), *self._abbreviated(text)]
+            loose = [*trimmed, *related, *self._abbreviated(text)]
             shared = [match for match in loose if match.column.kind == Kind.CATEGORY and match.rows > _FEW_ROWS]
         return shared or matches
 

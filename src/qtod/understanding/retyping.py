@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from qtod.reading.bounds import holds_years
 from qtod.reading.links import means
+from qtod.reading.mentions import FEW_KINDS
 from qtod.reading.siblings import plainer
 from qtod.reading.spelling import is_english
 from qtod.request import LAST, Bound, Clause, Group, Named, Reference, Request, Sort, Value
@@ -16,7 +17,6 @@ from qtod.understanding import cues
 from qtod.understanding.context import Context
 
 SIDES = {"under": "upper", "at most": "upper", "over": "lower", "at least": "lower"}
-_FEW_KINDS = 30
 _MERIT = re.compile(r"\b(rating|score|points|stars)\b")
 _TECHNICAL = frozenset(words("id code link url img image"))
 _HOW_MUCH_IS = re.compile(r"(?:and )?how much (?:is|are) (.+?)\W*")
@@ -152,7 +152,7 @@ def _out_of_wrong_column(value: Value, context: Context) -> Value:
         return replace(value, column=fold(kin[0].label))
     exact = not value.text.isdigit() and (any(m.whole for m in matches) or holder == context.reader.table.naming)
     telling = holder.kind in (Kind.CATEGORY, Kind.LIST, Kind.DATE) or (unfit and holder.kind == Kind.TEXT)
-    a_kind = holder.kind == Kind.CATEGORY and holder.distinct <= _FEW_KINDS
+    a_kind = holder.kind == Kind.CATEGORY and holder.distinct <= FEW_KINDS
     moves = (telling and (unfit or (guessed and not digits))) or (
         exact and is_text(column) and (guessed or a_kind or value.negated)
     )
